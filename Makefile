@@ -1,0 +1,45 @@
+# Every target sets up .venv by itself. qpth needs Python 3.11 or 3.12; override with PYTHON=...
+PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
+	&& echo $$p && break; done)
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo lab export lint test test-slow test-all lock
+
+demo: $(READY)
+	@$(BIN)/saferl demo
+
+lab: $(READY)
+	$(BIN)/jupyter lab --ip 127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) nbs
+
+export: $(READY)
+	$(BIN)/ruff format -q
+	$(BIN)/python scripts/export.py
+
+lint: $(READY)
+	$(BIN)/python scripts/export.py --check
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	MPLBACKEND=Agg OMP_NUM_THREADS=1 $(BIN)/nbdev-test --n-workers 2
+	$(BIN)/pytest -q -n 2 -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n 2 -m slow
+
+test-all: test test-slow
+
+lock: $(READY)
+	$(BIN)/python scripts/lock.py
+
+$(READY): pyproject.toml requirements.lock
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or 3.12 is needed: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv .venv
+	@echo "Installing the locked environment into .venv (a few minutes, once)"
+	@$(BIN)/pip install -c requirements.lock -e ".[dev]" > .venv/install.log 2>&1 \
+		|| { tail -n 30 .venv/install.log; exit 1; }
+	@touch $@
