@@ -76,7 +76,8 @@ def use_style() -> None:
         "ps.fonttype": 42,
     }
     look |= {f"{axis}tick.major.size": 3 for axis in "xy"}
-    look |= {f"{axis}tick.major.width": 0.7 for axis in "xy"}
+    look |= {f"{axis}tick.minor.size": 1.5 for axis in "xy"}
+    look |= {f"{axis}tick.{kind}.width": 0.7 for axis in "xy" for kind in ("major", "minor")}
     seaborn.set_theme("paper", "ticks", list(PALETTE), "DejaVu Sans", rc=sizes | look)
 
 
