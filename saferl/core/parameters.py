@@ -8,6 +8,7 @@ __all__ = [
     "Real",
     "Seed",
     "Count",
+    "Size",
     "Positive",
     "NonNegative",
     "Fraction",
@@ -42,6 +43,7 @@ Whole = Annotated[int, BeforeValidator(_number)]
 Real = Annotated[float, BeforeValidator(_number), Field(allow_inf_nan=False)]
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 Count = Annotated[Whole, Field(ge=1, le=10**10)]
+Size = Annotated[Whole, Field(ge=0, le=10**10)]
 Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
 Fraction = Annotated[Real, Field(gt=0, le=1)]

@@ -16,7 +16,8 @@ __all__ = [
     "Run",
 ]
 
-# %% ../../nbs/lib/core/08_runs.ipynb #0c211fbd
+# %% ../../nbs/lib/core/08_runs.ipynb #f4b0b12e
+import contextlib
 import csv
 import hashlib
 import io
@@ -181,6 +182,11 @@ class Run:
     def note_status(self, **status: Any) -> None:
         """Leave word for `saferl status`. Clock times go here, to keep the tables repeatable."""
         write_json(self.folder / "status.json", status | {"time": time.time()})
+
+    def note_failure(self, error: str) -> None:
+        """Leave word of why the run stopped, unless the disk is too full even for that."""
+        with contextlib.suppress(RunError):
+            self.note_status(error=error)
 
     def finish(self, metrics: Mapping[str, Any]) -> dict[str, Any]:
         """Seal the run with its summary, unless it is sealed already, and return what is stored."""

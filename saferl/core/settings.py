@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, unknown
+from .files import read_text
 
 
 # %% ../../nbs/lib/core/01_settings.ipynb #c4c33cb7
@@ -29,26 +30,20 @@ class Settings:
     evaluation_batch: int = 500
 
 
-# %% ../../nbs/lib/core/01_settings.ipynb #534ccc7a
-def _text(path: Path) -> str:
-    raw = path.read_bytes()
-    utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return raw.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
-
-
+# %% ../../nbs/lib/core/01_settings.ipynb #ea31ff55
 def _find(start: Path) -> Path | None:
     if named := os.environ.get("SAFERL_SETTINGS"):
         if not Path(named).is_file():
             raise InputError(f"SAFERL_SETTINGS names {named}, which is not a file. Unset it.")
         return Path(named).resolve()
     candidates = (folder / "settings.ini" for folder in (start, *start.parents))
-    return next((p for p in candidates if p.is_file() and "[saferl]" in _text(p)), None)
+    return next((p for p in candidates if p.is_file() and "[saferl]" in read_text(p)), None)
 
 
 def _section(path: Path) -> dict[str, str]:
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        parser.read_string(_text(path), source=str(path))
+        parser.read_string(read_text(path), source=str(path))
         return {name: value.strip("\"'") for name, value in parser.items("saferl")}
     except configparser.Error as error:
         raise InputError(f"Cannot read {path}: {error}. Correct the file.") from None
