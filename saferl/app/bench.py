@@ -65,7 +65,7 @@ def game_step(n: int = 2000) -> tuple[Callable[[], object], int]:
 
 def training_iteration(name: str) -> tuple[Callable[[], object], int]:
     """One rollout and update of the method `name` in the standard game."""
-    world = make_world(400, filter=METHODS[name].filter, rows=METHODS[name].rows)
+    world = make_world(500, filter=METHODS[name].filter, rows=METHODS[name].rows)
     learner = make_learner(name, world, weights=Player().action_weights)
     return learner.iterate, learner.iteration_steps
 

@@ -12,7 +12,6 @@ import json
 import os
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.settings import load_settings

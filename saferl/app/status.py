@@ -70,8 +70,7 @@ def status_report(folders: list[Path]) -> str:
     lines = [f"{'run':<{width}}  {'health':<11} {'done':>5} {'steps':>12} {'steps/s':>8}"]
     for name, (health, step, timesteps, speed, remark) in found:
         done = min(step / timesteps, 1) if timesteps else float(health == "finished")
-        lines.append(
-            f"{name:<{width}}  {health:<11} {done:>5.0%} {step:>12,} {speed:>8,.0f}  {remark}".rstrip()
-        )
+        figures = f"{done:>5.0%} {step:>12,} {speed:>8,.0f}"
+        lines.append(f"{name:<{width}}  {health:<11} {figures}  {remark}".rstrip())
     counts = Counter(status.health for _, status in found)
     return "\n".join([*lines, ", ".join(f"{count} {health}" for health, count in counts.items())])

@@ -46,11 +46,9 @@ class Study:
                 raise InputError(f"{name!r} cannot name a folder. Use letters, digits, - and _.")
         whole = isinstance(self.seeds, Collection) and all(type(seed) is int for seed in self.seeds)
         if not whole or not 0 < len(self.seeds) == len(set(self.seeds)):
-            raise InputError(
-                f"seeds must be a list of different whole numbers, not {self.seeds!r}."
-            )
+            raise InputError(f"seeds must list different whole numbers, not {self.seeds!r}.")
         if not isinstance(self.parameters, Mapping) or not isinstance(self.experiment, str):
-            raise InputError("experiment must be a notebook's name, and parameters a table.")
+            raise InputError("experiment must name a notebook, and parameters must be a table.")
         if len(self.scenarios) * len(self.methods) * len(self.seeds) > MAX_RUNS:
             raise InputError(f"A study may have {MAX_RUNS:,} runs. Split it, or use fewer seeds.")
 

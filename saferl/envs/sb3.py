@@ -35,18 +35,25 @@ class WorldVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Observation, np.ndarray, np.ndarray, list[dict]]:
-        self.outcome = reward, cost, terminated, truncated = self.world.step(self._actions)
-        infos: list[dict] = [{"cost": value} for value in cost.tolist()]
-        done, self.finished = terminated | truncated, None
-        if len(slots := np.flatnonzero(done)):
-            last, self.finished = self.world.observe(), self.world.report(slots)
-            for index, slot in enumerate(slots):
-                info = infos[slot] = infos[slot] | final_info(self.finished, index)
-                info["episode"] = {"r": info["episode_return"], "l": info["length"]}
-                info["TimeLimit.truncated"] = bool(truncated[slot] and not terminated[slot])
-                info["terminal_observation"] = take(last, slot)
+        self.outcome = reward, _, terminated, truncated = self.world.step(self._actions)
+        slots = np.flatnonzero(done := terminated | truncated)
+        self.finished = self.world.report(slots) if len(slots) else None
+        infos = self.describe(slots)
+        if len(slots):
             self.schedule.start(slots)
         return self.world.observe(), reward.astype(np.float32), done, infos
+
+    def describe(self, ended: np.ndarray) -> list[dict]:
+        """Each slot's `info`, before the episodes in the slots `ended` are restarted."""
+        infos: list[dict] = [{"cost": cost} for cost in self.outcome.cost.tolist()]
+        if self.finished:
+            last = self.world.observe()
+            for index, slot in enumerate(ended):
+                info = infos[slot] = infos[slot] | final_info(self.finished, index)
+                info["episode"] = {"r": info["episode_return"], "l": info["length"]}
+                info["TimeLimit.truncated"] = not self.outcome.terminated[slot]
+                info["terminal_observation"] = take(last, slot)
+        return infos
 
     def get_images(self) -> list[np.ndarray]:
         return [self.world.render(slot) for slot in range(self.num_envs)]

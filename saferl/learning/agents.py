@@ -56,13 +56,15 @@ class Agent:
             return bare, None
         actions = actor.execute(observation, draws.cpu().numpy())
         change = np.linalg.norm(actions - bare, axis=1)
-        if len(self._totals) == len(change):
-            self._totals += np.column_stack([np.ones_like(change), change > 1e-5, change])
+        if len(self._totals) >= len(change):
+            self._totals[: len(change)] += np.column_stack(
+                [np.ones_like(change), change > 1e-5, change]
+            )
         return actions, None
 
     def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
-        if len(slots) and (slots.max() >= len(self._totals) or self._totals[:, 0].max() == 0):
-            self._totals = np.zeros((slots.max() + 1, 3))
+        missing = max(slots.max(initial=-1) + 1 - len(self._totals), 0)
+        self._totals = np.pad(self._totals, [(0, missing), (0, 0)]) if missing else self._totals
         self._totals[slots] = 0
 
     def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:

@@ -19,8 +19,8 @@ from ..safety.layer import QPLayer
 from ..safety.polygon import with_box
 from ..safety.qp import project
 
-# %% ../../nbs/lib/learning/02_barriernet.ipynb #1bf07585
-_LEAST_GAIN, _SLACK = 1e-3, 1e-6
+# %% ../../nbs/lib/learning/02_barriernet.ipynb #0b19f903
+_SLACK = 1e-6
 
 
 class BarrierActor(Actor):
@@ -43,7 +43,7 @@ class BarrierActor(Actor):
         require_gamma(gamma)
         self.rows, self.layer = rows, QPLayer(weights, backend)
         self.arguments |= {"rows": rows, "gamma": gamma, "weights": tuple(map(float, weights))}
-        self.trunk, self.gain_head = (self.body[:-1],), nn.Linear(width, rows)  # a tuple: shared
+        self.gain_head = nn.Linear(width, rows)
         nn.init.orthogonal_(self.gain_head.weight, 0.01)
         nn.init.constant_(self.gain_head.bias, math.log(gamma / max(1 - gamma, 0.01)))
 
@@ -54,12 +54,13 @@ class BarrierActor(Actor):
 
     def propose(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The nominal command (n x 2) and the gains (n x rows)."""
-        hidden = self.trunk[0](inputs[:, : self.features])
-        return self.body[-1](hidden).tanh(), self.gain_head(hidden).sigmoid().clamp(min=_LEAST_GAIN)
+        first, relu, second, _, last = self.body
+        hidden = relu(second(relu(first(inputs[:, : self.features]))))
+        return last(hidden).tanh(), self.gain_head(hidden).sigmoid()
 
     def forward(self, inputs: Tensor) -> Tensor:
         nominal, gains = self.propose(inputs)
-        m = 4 + self.rows
+        m = 4 + self.rows  # the actuator limits come first
         _, G, h_fixed, h_gain = inputs.split([self.features, 2 * m, m, self.rows], dim=1)
         h = h_fixed + nn.functional.pad(gains * h_gain, (4, 0))
         mean = self.layer(nominal, G.unflatten(1, (m, 2)), h)
@@ -67,10 +68,11 @@ class BarrierActor(Actor):
         return mean if self.layer.feasible.all() else torch.where(mean.isnan(), nominal, mean)
 
     def execute(self, observation: Observation, draws: np.ndarray) -> np.ndarray:
-        h = np.where(observation["h_gain"] > 0, np.inf, observation["h_fixed"])
-        actions, feasible, _ = project(
-            draws.clip(-1, 1), *with_box(observation["G"], h), self.layer.weights
-        )
+        learned = observation["h_gain"] > 0
+        needed = ~learned.all(axis=0)
+        h = np.where(learned[:, needed], np.inf, observation["h_fixed"][:, needed])
+        G, h = with_box(observation["G"][:, needed], h)
+        actions, feasible, _ = project(draws.clip(-1, 1), G, h, self.layer.weights)
         require_feasible(feasible)
         return actions
 

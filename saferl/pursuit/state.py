@@ -39,7 +39,8 @@ _GAME = _fields(
     "max_steps hold",
 )
 _BODY = _fields(
-    "v_max omega_max radius lookahead fan speed_weight turn_weight gamma margin pose_noise overspeed",
+    "v_max omega_max radius lookahead fan speed_weight turn_weight "
+    "gamma margin pose_noise overspeed",
     "filter delay",
 )
 
