@@ -81,10 +81,19 @@ def find_notebook(name: str) -> Notebook:
 _kernels: list[AsyncKernelManager] = []
 
 
+# Dask's workers tell glibc to hand freed memory straight back, and a kernel would inherit that.
+# Training frees and claims the same megabytes at every update, and would spend a third of its
+# time on page faults.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
+
+
 def _kernel_manager(scratch: Path) -> AsyncKernelManager:
     sockets = {} if sys.platform == "win32" else {"transport": "ipc", "ip": str(scratch / "kernel")}
     own_python = KernelSpecManager(kernel_dirs=[])
-    return AsyncKernelManager(kernel_name="python3", kernel_spec_manager=own_python, **sockets)
+    kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=own_python, **sockets)
+    assert kernel.kernel_spec is not None
+    kernel.kernel_spec.env = _KEEP_MEMORY
+    return kernel
 
 
 def _kill(kernel: AsyncKernelManager) -> None:

@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, as_completed
 from tqdm import tqdm
@@ -74,10 +75,20 @@ def _work(notebook: Notebook, parameters: Mapping[str, Any], shared: Path) -> st
     return _BUSY
 
 
-# %% ../../nbs/lib/app/02_sweep.ipynb #a238aee4
+# %% ../../nbs/lib/app/02_sweep.ipynb #04ee5552
+_QUIET = {
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.tick.cycle": "10s",
+    "distributed.admin.system-monitor.interval": "30s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.profile.enabled": False,
+}
+
+
 @contextlib.contextmanager
 def _client(workers: int, scheduler: str) -> Iterator[Client]:
     with contextlib.ExitStack() as stack:
+        stack.enter_context(dask.config.set(_QUIET))
         address: Any = scheduler or stack.enter_context(
             LocalCluster(
                 n_workers=workers,

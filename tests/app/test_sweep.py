@@ -1,0 +1,123 @@
+import json
+import signal
+
+import nbformat
+import psutil
+import pytest
+
+from saferl.app.cli import main
+from saferl.app.status import run_status
+from saferl.core.runs import find_runs, is_being_written
+
+TOY = """
+import os, time
+from saferl.core.parameters import resolve
+from saferl.core.runs import Run
+p = resolve(globals())
+run = Run("toy", vars(p))
+if not run.finished:
+    with open(run.folder / "writers.txt", "a") as file:
+        print(os.getpid(), file=file)
+    time.sleep(p.seconds)
+    run.finish({"score": 1 / p.divisor})
+"""
+REAL = """
+experiment = "train_pursuer"
+seeds = [0, 1, 2]
+parameters = { timesteps = 3e5, envs = 100, episodes = 20, checkpoint_every = 2e4, pictures = false }
+"""
+
+
+@pytest.fixture
+def toy(tmp_path):
+    """A study of a notebook that takes no time, whose method `broken` divides by zero."""
+    declared = 'seed: int = 0\ndivisor: int = 1\nseconds: float = 0\nout: str = ""'
+    cells = [
+        nbformat.v4.new_code_cell(declared, metadata={"tags": ["parameters"]}),
+        nbformat.v4.new_code_cell(TOY),
+    ]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "toy.ipynb")
+    study = (
+        'experiment = "toy.ipynb"\nseeds = [0, 1]\n[methods.broken]\ndivisor = 0\n[methods.fine]\n'
+    )
+    (tmp_path / "toy.toml").write_text(study)
+    return "saferl", "sweep", "toy.toml", "--out", "out"
+
+
+def writers(tmp_path):
+    return [len(path.read_text().split()) for path in tmp_path.glob("out/toy/*/fine/*/writers.txt")]
+
+
+def test_a_sweep_carries_on_past_failures_skips_finished_runs_and_refuses_a_mixture(
+    toy, call, tmp_path
+):
+    status, output, errors = call(*toy)
+    assert status == 1 and "2 finished, 2 failed" in output
+    assert errors.count("ZeroDivisionError") == len(errors.splitlines()) == 2
+    assert "2 failed, 2 finished" in call("saferl", "status", "out")[1]
+
+    assert call(*toy, "--method", "fine", "--seeds", 3)[0] == 0
+    assert writers(tmp_path) == [1, 1, 1]
+
+    status, _, errors = call(*toy, "seconds=1")
+    assert status == 1 and "seconds is 0.0 there and 1.0 here" in errors
+
+
+def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["sweep", "safety", "timesteps=1e5", "--seeds", "2", "--dry-run"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == 21 and lines[0].startswith("20 runs in trials/")
+    assert "standard/ppo/seed-42" in lines[1] and not any(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_two_sweeps_on_one_folder_never_both_write_a_run(toy, start, tmp_path):
+    sweeps = [start(*toy, "seconds=2", "--method", "fine", "--seeds", 6) for _ in range(2)]
+    assert all("6 finished, 0 failed" in sweep.communicate(timeout=600)[0] for sweep in sweeps)
+    assert writers(tmp_path) == [1] * 6
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_a_sweep_and_its_kernels(toy, start, wait_for, tmp_path):
+    sweep = start(*toy, "seconds=600", "--method", "fine")
+    wait_for(lambda: writers(tmp_path))
+    for process in [*psutil.Process(sweep.pid).children(), sweep]:  # as a terminal does
+        process.send_signal(signal.SIGINT)
+    _, errors = sweep.communicate(timeout=120)
+    assert sweep.returncode == 130 and "Traceback" not in errors, errors
+    wait_for(lambda: not any(map(is_being_written, find_runs(tmp_path))))
+
+
+@pytest.mark.slow
+def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_sweep(
+    start, call, wait_for, tmp_path
+):
+    (tmp_path / "real.toml").write_text(REAL)
+    assert call("saferl", "sweep", "real.toml", "--out", "local")[0] == 0
+
+    quiet = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    start("dask", "scheduler", *quiet, "--port", 0, "--scheduler-file", "scheduler.json")
+    file = tmp_path / "scheduler.json"
+    address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+    workers = [
+        start("dask", "worker", address, *quiet, "--nthreads", 1, "--no-nanny") for _ in range(2)
+    ]
+    sweep = start("saferl", "sweep", "real.toml", "--out", "cluster", "--scheduler", address)
+
+    def training():
+        states = map(run_status, find_runs(tmp_path / "cluster"))
+        return sum(state.health == "running" and state.step > 30_000 for state in states)
+
+    wait_for(lambda: training() == 2)
+    workers[0].kill()
+    output, errors = sweep.communicate(timeout=900)
+    assert sweep.returncode == 0 and "3 finished" in output, errors
+
+    executed = [path.read_text() for path in tmp_path.glob("cluster/*/*/*/*/train_pursuer.ipynb")]
+    assert any("Resuming from step" in text for text in executed)
+    for local, remote in zip(
+        find_runs(tmp_path / "local"), find_runs(tmp_path / "cluster"), strict=True
+    ):
+        for name in ("episodes.csv", "progress.csv", "policy.pt"):
+            assert (local / name).read_bytes() == (remote / name).read_bytes()

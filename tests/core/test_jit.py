@@ -1,0 +1,27 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import saferl
+
+
+def test_the_cache_notices_a_change_in_a_callee(tmp_path):
+    package = tmp_path / "saferl"
+    shutil.copytree(Path(saferl.__file__).parent / "core", package / "core")
+    (package / "__init__.py").touch()
+    (package / "toy").mkdir()
+    header = "from saferl.core.jit import jit\n"
+    caller = "from saferl.toy.callee import inner\n@jit\ndef outer(): return inner()"
+    (package / "toy" / "caller.py").write_text(header + caller)
+
+    def answer_and_cache_hits(value):
+        (package / "toy" / "callee.py").write_text(f"{header}@jit\ndef inner(): return {value}")
+        code = "from saferl.toy.caller import outer; print(outer(), len(outer.stats.cache_hits))"
+        env = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path, env=env).split()
+
+    assert answer_and_cache_hits(1) == [b"1", b"0"]
+    assert answer_and_cache_hits(1) == [b"1", b"1"]
+    assert answer_and_cache_hits(2) == [b"2", b"0"]

@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.integrate import solve_ivp
+
+from saferl.core.errors import InputError
+from saferl.safety.filter import SafetyFilter, Status
+from saferl.safety.hazards import Arena, Disc
+from saferl.safety.robots import Unicycle
+
+ROBOT = Unicycle()
+
+
+def aim(pose, goal):
+    bearing = np.arctan2(goal[..., 1] - pose[:, 1], goal[..., 0] - pose[:, 0]) - pose[:, 2]
+    return np.stack(
+        [np.ones(len(pose)), (10 * np.angle(np.exp(1j * bearing))).clip(-2.84, 2.84)], 1
+    )
+
+
+def fine_path(pose, command, dt, pieces=32):
+    """The path within a step, by the midpoint rule: n x (pieces + 1) x 2."""
+    heading = pose[:, 2:] + command[:, 1:] * dt * (np.arange(pieces) + 0.5) / pieces
+    moves = np.stack([np.cos(heading), np.sin(heading)], -1) * command[:, :1, None] * dt / pieces
+    return pose[:, None, :2] + np.pad(moves.cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
+
+
+@given(st.floats(-3, 3), st.floats(0, 1), st.floats(-2.84, 2.84))
+def test_a_step_solves_the_differential_equation(theta, v, omega):
+    def slope(_, pose):
+        return v * np.cos(pose[2]), v * np.sin(pose[2]), omega
+
+    expected = solve_ivp(slope, (0, 0.05), (1, 2, theta), rtol=1e-12, atol=1e-12).y[:, -1]
+    x, y, heading = ROBOT.step((1, 2, theta), (v, omega))
+    assert np.allclose(
+        (x, y, np.exp(1j * heading)), (*expected[:2], np.exp(1j * expected[2])), 0, 1e-10
+    )
+
+
+@pytest.mark.parametrize("gamma", [0.05, 0.2, 1.0, None])
+def test_ramming_never_touches_unless_unfiltered(gamma):
+    random = np.random.default_rng(0)
+    discs = np.column_stack([random.uniform(-5, 5, (20, 2)), random.uniform(0.3, 1, 20)])
+    centres, walls = shapely.points(discs[:, :2]), shapely.box(-6, -6, 6, 6).boundary
+    pose = random.uniform(-5.5, 5.5, (100, 3))
+    pose = pose[
+        (shapely.distance(shapely.points(pose[:, None, :2]), centres) - discs[:, 2]).min(1) > 0.2
+    ][:25]
+    safe = SafetyFilter(ROBOT, [Arena(12, 12), *(Disc(*disc) for disc in discs)], gamma or 1)
+    least = np.inf
+    for step in range(300):
+        if step % 100 == 0:
+            goal = random.uniform(-9, 9, (len(pose), 2))
+        command = aim(pose, goal)
+        if gamma:
+            command, status = safe(pose, command)
+            assert status.max() <= Status.RECOVERING
+        path = shapely.linestrings(fine_path(pose, command, ROBOT.dt))
+        gaps = shapely.distance(path[:, None], centres) - discs[:, 2]
+        least = min(least, gaps.min() - 0.15, shapely.distance(path, walls).min() - 0.15)
+        pose = ROBOT.step(pose, command)
+    # The polyline is within 1e-7 m of the arc.
+    assert -1e-7 < least < 0.01 if gamma else least < -0.1
+
+
+def test_robots_aimed_exactly_through_a_disc_all_get_round_it():
+    angle = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    for radius in (0.3, 1.0):
+        goal = 2.5 * np.stack([np.cos(angle), np.sin(angle)], axis=1)
+        pose, safe = np.column_stack([-goal, angle]), SafetyFilter(ROBOT, [Disc(0, 0, radius)])
+        arrived = np.zeros(64, bool)
+        for _ in range(300):
+            pose = ROBOT.step(pose, safe(pose, aim(pose, goal)).action)
+            arrived |= np.linalg.norm(pose[:, :2] - goal, axis=1) < 0.3
+        assert arrived.all()
+
+
+def test_a_robot_in_contact_goes_no_deeper_and_can_leave():
+    random = np.random.default_rng(0)
+    pose, safe = random.uniform(-0.7, 0.7, (200, 3)), SafetyFilter(ROBOT, [Disc(0, 0, 1)])
+    pose[0] = 0
+    assert (safe(pose, (1, 0)).status == Status.IN_CONTACT).all()
+    for _ in range(150):
+        before = np.hypot(*pose[:, :2].T)
+        pose = ROBOT.step(pose, safe(pose, (1, 0)).action)
+        assert (np.hypot(*pose[:, :2].T) >= np.minimum(before, 1.15) - 1e-15).all()
+    assert np.hypot(*pose[:, :2].T).min() > 1.15
+
+
+def test_a_parked_robot_stays_parked_and_a_margin_is_kept():
+    safe, pose = SafetyFilter(ROBOT, [Arena(4, 4)], margin=0.5), np.zeros(3)
+    assert all(not safe((1.3, 0, 0), (0, 0)).action.any() for _ in range(40))
+    for _ in range(200):
+        pose = ROBOT.step(pose, safe(pose, (5, 0)).action)
+        assert np.abs(pose[:2]).max() <= 2 - 0.15 - 0.5
+
+
+def test_rows_that_allow_nothing_are_flagged():
+    class Restless(Unicycle):
+        limits = ((0.5, -1), (1, 1))
+
+    action, status = SafetyFilter(Restless(), [Arena(4, 4)])((1.84, 0, 0), (1, 0))
+    assert status is Status.INFEASIBLE and not action.any()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: SafetyFilter(ROBOT, [], gamma=0), "gamma"),
+        (lambda: SafetyFilter(ROBOT, [], margin=-1), "margin"),
+        (lambda: SafetyFilter(ROBOT, [(0, 0, 1)]), "not a hazard"),
+        (lambda: SafetyFilter(ROBOT, [])((0, 0), (1, 0)), "pose must have shape"),
+        (lambda: SafetyFilter(ROBOT, [])((0, 0, 0), (np.nan, 0)), "command holds NaN"),
+        (lambda: SafetyFilter(ROBOT, [])((5e6, 0, 0), (1, 0)), "Move the origin"),
+        (lambda: Disc(0, np.nan, 1), "centre"),
+        (lambda: Arena(0, 1), "width"),
+        (lambda: Unicycle(dt=1), "Shorten dt"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()

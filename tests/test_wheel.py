@@ -1,0 +1,38 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.mark.slow
+def test_a_wheel_without_extras_trains_outside_the_checkout_on_numpy_2(tmp_path):
+    def run(*words, check=True):
+        env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        done = subprocess.run(
+            words, cwd=tmp_path / "empty", env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0 or not check, done.stdout[-2000:] + done.stderr[-2000:]
+        return done
+
+    (tmp_path / "empty").mkdir()
+    shutil.copytree(ROOT / "saferl", tmp_path / "source/saferl")
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path / "source")
+    run(sys.executable, "-m", "build", "--wheel", tmp_path / "source")
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    programs = tmp_path / "venv/bin"
+    run(programs / "pip", "install", "--no-compile", *tmp_path.glob("source/dist/*.whl"))
+
+    words = programs / "saferl", "run", "train_pursuer", "method=barriernet", "timesteps=4e4"
+    run(*words, "--out", "run")
+    config = json.loads((tmp_path / "empty/run/config.json").read_text())
+    assert config["packages"]["numpy"].startswith("2.") and "qpth" not in config["packages"]
+    assert config["git"] is None and (tmp_path / "empty/run/figures/episodes.png").exists()
+    assert "[qpth]" in run(*words, "backend=qpth", check=False).stderr
+    shutil.rmtree(tmp_path / "venv")
