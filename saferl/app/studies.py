@@ -90,10 +90,10 @@ _TUNING = Study(
 _SAFETY = Study(
     "safety",
     "train_pursuer",
-    {"standard": {}, "cluttered": _CLUTTERED},
+    {"standard": {}, "cluttered": _CLUTTERED | {"fault_episodes": 100}},
     _METHODS,
     _SEEDS,
-    {"probe_episodes": 200, "pictures": False},
+    {"probe_episodes": 500, "pictures": False},
 )
 _GAMMA = Study(
     "gamma",

@@ -58,6 +58,11 @@ class BarrierActor(Actor):
         hidden = relu(second(relu(first(inputs[:, : self.features]))))
         return last(hidden).tanh(), self.gain_head(hidden).sigmoid()
 
+    def gains(self, observation: Observation) -> np.ndarray:
+        """The gain of each row in a batch of observations, for looking at."""
+        inputs = torch.as_tensor(self.encode(observation), device=self.log_std.device)
+        return self.propose(inputs)[1].detach().cpu().numpy()
+
     def forward(self, inputs: Tensor) -> Tensor:
         nominal, gains = self.propose(inputs)
         m = 4 + self.rows  # the actuator limits come first

@@ -59,7 +59,7 @@ def _iterate(learner: Learner) -> None:
 
 # %% ../../nbs/lib/learning/09_trainer.ipynb #b1ca2933
 _MAY_CHANGE = {"timesteps", "learning_rate", "epochs", "minibatch", "checkpoint_every", "device"}
-_MAY_CHANGE |= {"episodes", "stream", "probe_episodes", "pictures"}
+_MAY_CHANGE |= {"episodes", "stream", "probe_episodes", "fault_episodes", "pictures"}
 
 
 def starting_point(run: Run, resume_from: str | Path | None) -> Checkpoint | None:

@@ -95,7 +95,7 @@ def draw_trace(ax: Axes, trace: Trace) -> None:
 
 def draw_traces(traces: list[Trace]) -> Figure:
     """Episodes side by side, across the page."""
-    size = PAGE, min(PAGE / len(traces), 3) + 0.45
+    size = PAGE, min(PAGE / len(traces), 3) + 0.6
     figure, axes = plt.subplots(1, len(traces), figsize=size, squeeze=False, layout="constrained")
     for ax, trace in zip(axes.flat, traces):
         draw_trace(ax, trace)

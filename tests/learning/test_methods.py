@@ -89,14 +89,14 @@ def test_our_minibatches_are_the_librarys():
 
 
 def test_the_multiplier_prices_contact_for_the_lagrangian_method_only():
-    learners = [make_learner(name, crowded(name, max_steps=40)) for name in ("ppo", "lagrangian")]
-    for learner in learners:
+    def second_rollouts_rewards(name, multiplier):
+        learner = make_learner(name, crowded(name, max_steps=40))
         learner.iterate()
-    assert [learner.env.multiplier for learner in learners] == [0, 0.02]
-    for learner in learners:
-        torch.manual_seed(0)
+        assert learner.env.multiplier == multiplier
         learner.iterate()
-    plain, priced = (learner.model.rollout_buffer.rewards for learner in learners)
+        return learner.model.rollout_buffer.rewards
+
+    plain, priced = second_rollouts_rewards("ppo", 0), second_rollouts_rewards("lagrangian", 0.02)
     assert set(np.round((plain - priced).astype(float), 5).flat) == {0, 0.02}
 
 

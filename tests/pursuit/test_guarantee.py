@@ -57,7 +57,8 @@ def ram(steps, n=500, **options):
 @pytest.mark.parametrize("options", [{}, {"gamma": 1.0}, {"filter": "guard"}], ids=str)
 def test_ramming_never_touches(steps, options):
     counted, least = ram(steps, **options)
-    assert counted == 0 and 0 <= least < 1e-6
+    # Steering rows hold the body about a lookahead away. The guard alone lets it come right up.
+    assert counted == 0 and 0 <= least < (1e-6 if "filter" in options else 0.1)
 
 
 def test_the_unfiltered_control_collides_but_never_passes_through():
