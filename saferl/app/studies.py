@@ -71,10 +71,10 @@ class Study:
 _CLUTTERED = {"arena": 10.0, "discs": 14, "evader": "flee", "evader_speed": 1.0}
 _LEARNING_RATES = {
     "ppo": 3e-3,
-    "lagrangian": 3e-3,
-    "filter": 3e-3,
+    "lagrangian": 1e-2,
+    "filter": 1e-3,
     "cbf-beta": 3e-3,
-    "barriernet": 3e-3,
+    "barriernet": 1e-2,
 }
 _METHODS = {name: {"method": name, "learning_rate": rate} for name, rate in _LEARNING_RATES.items()}
 _SEEDS = (42, 123, 0, 1, 2, 3, 4, 5, 6, 7)
@@ -148,9 +148,7 @@ def adjust(
                 and a == b
                 or "method" in changes.keys() & tables[one].keys()
             ):
-                raise InputError(
-                    f"That would make {one} and {other} alike. Choose with --{axis[:-1]}."
-                )
+                raise InputError(f"That makes {one} and {other} alike. Choose with --{axis[:-1]}.")
         axes[axis] = {
             name: table for name, table in changed.items() if not wanted or name in wanted
         }
