@@ -4,6 +4,7 @@
 
 # %% auto #0
 __all__ = [
+    "Job",
     "rate",
     "game_step",
     "training_iteration",
@@ -19,7 +20,7 @@ import importlib.util
 import itertools
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -33,10 +34,13 @@ from ..safety.hazards import Arena, Disc
 from ..safety.layer import QPLayer
 from ..safety.robots import Unicycle
 
+# %% ../../nbs/lib/app/04_bench.ipynb #a556a906
+Job = tuple[Callable[[], object], int]  # some work, and the units that one call of it does
 
-# %% ../../nbs/lib/app/04_bench.ipynb #883f3765
-def rate(work: Callable[[], object], units: int, seconds: float) -> float:
-    """Units a second, where a call of `work` does `units` and a round lasts about `seconds`."""
+
+def rate(job: Job, seconds: float) -> float:
+    """The job's units a second, in rounds of about `seconds`."""
+    work, units = job
     work()
     best = 0.0
     for _ in range(5):
@@ -48,8 +52,8 @@ def rate(work: Callable[[], object], units: int, seconds: float) -> float:
     return best
 
 
-# %% ../../nbs/lib/app/04_bench.ipynb #e390de5a
-def game_step(n: int = 2000) -> tuple[Callable[[], object], int]:
+# %% ../../nbs/lib/app/04_bench.ipynb #2064a5c0
+def game_step(n: int = 2000) -> Job:
     """One step of `n` standard games, with random actions."""
     world, actions = make_world(n), np.random.default_rng(0).uniform(-1, 1, (64, n, 2))
     schedule, moves = Schedule(world, 0), itertools.cycle(actions)
@@ -63,7 +67,7 @@ def game_step(n: int = 2000) -> tuple[Callable[[], object], int]:
     return step, n
 
 
-def training_iteration(name: str) -> tuple[Callable[[], object], int]:
+def training_iteration(name: str) -> Job:
     """One rollout and update of the method `name` in the standard game."""
     world = make_world(500, filter=METHODS[name].filter, rows=METHODS[name].rows)
     learner = make_learner(name, world, weights=Player().action_weights)
@@ -90,15 +94,13 @@ def _qpth(u: torch.Tensor, G: torch.Tensor, h: torch.Tensor) -> torch.Tensor:
     return QPFunction(verbose=-1)(w.diag().expand(len(u), 2, 2), -w * u, G, h, nothing, nothing)
 
 
-def bare_qpth_step() -> tuple[Callable[[], object], int]:
+def bare_qpth_step() -> Job:
     """One solve of one of the game's QPs."""
     problems = itertools.cycle(zip(*(part.split(1) for part in game_problems(64))))
     return lambda: _qpth(*next(problems)), 1
 
 
-def layer_pass(
-    solve: Callable[..., torch.Tensor], n: int = 4096
-) -> tuple[Callable[[], object], int]:
+def layer_pass(solve: Callable[..., torch.Tensor], n: int = 4096) -> Job:
     """Forward and backward through `n` QPs, with gradients for u, G and h."""
     parts = [part.requires_grad_() for part in game_problems(n)]
     return lambda: torch.autograd.grad(solve(*parts).sum(), parts), n
@@ -125,16 +127,16 @@ def bench(seconds: float = 1.0) -> Iterator[Measurement]:
     """Every benchmark, as it finishes. Without the qpth extra there are no ratios."""
     torch.set_num_threads(1)
 
-    def peer(make: Callable[[], Any]) -> float | None:
-        return rate(*make(), seconds) if importlib.util.find_spec("qpth") else None
+    def peer(make: Callable[[], Job]) -> float | None:
+        return rate(make(), seconds) if importlib.util.find_spec("qpth") else None
 
     loop = "the bare qpth loop", peer(bare_qpth_step)
-    yield Measurement("filtered game", "steps", rate(*game_step(), seconds), *loop)
+    yield Measurement("filtered game", "steps", rate(game_step(), seconds), *loop)
     for name in ("filter", "cbf-beta", "barriernet"):
         yield Measurement(
-            f"PPO training, {name}", "steps", rate(*training_iteration(name), seconds), *loop
+            f"PPO training, {name}", "steps", rate(training_iteration(name), seconds), *loop
         )
-    ours = rate(*layer_pass(QPLayer(Unicycle().weights)), seconds)
+    ours = rate(layer_pass(QPLayer(Unicycle().weights)), seconds)
     yield Measurement(
         "QP layer, both passes, batch 4096", "QPs", ours, "qpth", peer(lambda: layer_pass(_qpth))
     )

@@ -27,7 +27,7 @@ import saferl
 from ..core.errors import InputError, RunBusyError, RunError, unknown
 from ..core.files import write_atomically
 from ..core.parameters import Declared, check, declare
-from ..core.runs import check_folder, is_finished, run_folder
+from ..core.runs import check_folder, is_finished, note_failure, run_folder
 from ..core.settings import load_settings
 
 
@@ -102,7 +102,11 @@ def _kill(kernel: AsyncKernelManager) -> None:
         process.wait()
 
 
-# %% ../../nbs/lib/app/00_notebooks.ipynb #ef9077c3
+# %% ../../nbs/lib/app/00_notebooks.ipynb #b4d56878
+class _CellError(RunError):
+    """The notebook itself raised, as opposed to being stopped from outside."""
+
+
 def _papermill(notebook: Notebook, parameters: Mapping[str, Any], output: Path, echo: bool) -> None:
     _kernels.append(kernel := _kernel_manager(output.parent))
     try:
@@ -115,13 +119,14 @@ def _papermill(notebook: Notebook, parameters: Mapping[str, Any], output: Path, 
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=300,
+            extra_arguments=["--log-level=ERROR"],
             **({"stdout_file": sys.stdout, "stderr_file": sys.stderr} if echo else {}),
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == "RunBusyError":
             raise RunBusyError(error.evalue) from None
         ours = error.ename in ("InputError", "RunError")
-        raise RunError(error.evalue if ours else f"{error.ename}: {error.evalue}") from None
+        raise _CellError(error.evalue if ours else f"{error.ename}: {error.evalue}") from None
     except DeadKernelError:
         raise RunError(
             "The kernel died, perhaps for lack of memory. Run it again to resume."
@@ -132,7 +137,12 @@ def _papermill(notebook: Notebook, parameters: Mapping[str, Any], output: Path, 
         _kernels.remove(kernel)
 
 
-# %% ../../nbs/lib/app/00_notebooks.ipynb #708a1428
+# %% ../../nbs/lib/app/00_notebooks.ipynb #f14b0907
+def _keep(executed: Path, folder: Path) -> None:
+    with contextlib.suppress(RunError):  # a full disk here spoils no result
+        write_atomically(folder / executed.name, executed.read_bytes())
+
+
 def execute(notebook: Notebook, given: Mapping[str, Any], echo: bool = True) -> Path | None:
     """Run `notebook` with the `given` parameters. Returns the run folder, if it makes one."""
     parameters, folder = check(notebook.declared, given), None
@@ -142,18 +152,17 @@ def execute(notebook: Notebook, given: Mapping[str, Any], echo: bool = True) -> 
         if is_finished(folder) and not parameters.get("resume_from"):
             return folder
         parameters["out"] = str(folder)
-    keep = folder is not None and not is_finished(folder)
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / f"{notebook.name}.ipynb"
         try:
             _papermill(notebook, parameters, output, echo)
-        except RunBusyError:
-            keep = False
+        except _CellError as error:
+            if folder and (folder / "config.json").exists() and not is_finished(folder):
+                note_failure(folder, str(error))
+                _keep(output, folder)
             raise
-        finally:
-            if keep and folder and output.exists() and (folder / "config.json").exists():
-                with contextlib.suppress(RunError):  # a full disk has been reported already
-                    write_atomically(folder / output.name, output.read_bytes())
+        if folder:
+            _keep(output, folder)
     if folder and not is_finished(folder):
         raise RunError(
             f"{notebook.name} ended before it finished {folder}. Run it again to resume."

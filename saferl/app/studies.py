@@ -53,7 +53,7 @@ class Study:
             raise InputError(f"A study may have {MAX_RUNS:,} runs. Split it, or use fewer seeds.")
 
     def runs(self) -> dict[Path, dict[str, Any]]:
-        """Each run's parameters, by its folder. Seed by seed, so that early results are balanced."""
+        """Each run's parameters, by its folder. Seed by seed, so early results are balanced."""
         return {
             Path(self.name, scenario, method, f"seed-{seed}"): {
                 **self.parameters,
@@ -114,7 +114,7 @@ def find_study(name: str) -> Study:
     if not (path := Path(name)).is_file():
         raise unknown("study", name, [*STUDIES, "a .toml file"])
     try:
-        declared = {"name": path.stem} | tomllib.loads(read_text(path))
+        declared: dict[str, Any] = {"name": path.stem} | tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct it.") from None
     known = [entry.name for entry in fields(Study)]

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster, as_completed
+from distributed import Client, Future, LocalCluster, as_completed
 from tqdm import tqdm
 
 from .notebooks import Notebook, execute, find_notebook
@@ -112,7 +112,13 @@ def _client(workers: int, scheduler: str) -> Iterator[Client]:
         yield client
 
 
-# %% ../../nbs/lib/app/02_sweep.ipynb #d18ace29
+# %% ../../nbs/lib/app/02_sweep.ipynb #9cd51d0b
+def _result(future: Future) -> str | None:
+    if future.status == "error":
+        return repr(future.exception())
+    return "The scheduler was lost. Start it again." if future.cancelled() else future.result()
+
+
 def sweep(planned: Plan, workers: int = 0, scheduler: str = "") -> dict[Path, str]:
     """Finish every run of the plan. Returns the errors of those that failed, by folder."""
     remaining, failures = planned.remaining, {}
@@ -130,7 +136,8 @@ def sweep(planned: Plan, workers: int = 0, scheduler: str = "") -> dict[Path, st
             total=total, initial=total - len(remaining), unit="run", smoothing=0, file=sys.stdout
         ) as bar,
     ):
-        folders, finished = {}, as_completed(loop=client.loop)
+        folders: dict[Future, Path] = {}
+        finished = as_completed(loop=client.loop)
 
         def submit(folder: Path) -> None:
             job = planned.notebook, planned.runs[folder], shared
@@ -141,7 +148,7 @@ def sweep(planned: Plan, workers: int = 0, scheduler: str = "") -> dict[Path, st
         for folder in remaining:
             submit(folder)
         for future in finished:
-            result = future.result() if future.status == "finished" else _loss(future)
+            result = _result(future)
             if result == _BUSY:
                 submit(folders[future])
                 continue
@@ -150,7 +157,3 @@ def sweep(planned: Plan, workers: int = 0, scheduler: str = "") -> dict[Path, st
                 bar.set_postfix(failed=len(failures))
             bar.update()
     return failures
-
-
-def _loss(future: Any) -> str:
-    return repr(future.exception()) if future.status == "error" else "The scheduler was lost."

@@ -13,6 +13,7 @@ __all__ = [
     "check_folder",
     "run_folder",
     "is_being_written",
+    "note_failure",
     "Run",
 ]
 
@@ -29,7 +30,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from .errors import InputError, RunBusyError, RunError
+from .errors import InputError, RunBusyError, RunError, SafeRLError
 from .files import cannot_write, checksum, read_json, write_atomically, write_json
 from .provenance import provenance
 from .settings import load_settings
@@ -129,6 +130,13 @@ def is_being_written(folder: Path) -> bool:
         return True
 
 
+def note_failure(folder: Path, error: str) -> None:
+    """Leave word of why a run stopped, unless the disk is too full even for that."""
+    note = folder / "status.json"
+    with contextlib.suppress(SafeRLError):
+        write_json(note, (read_json(note) if note.exists() else {}) | {"error": error})
+
+
 def _six_digits(value: Any) -> Any:
     if isinstance(value, bool):
         return int(value)
@@ -182,11 +190,6 @@ class Run:
     def note_status(self, **status: Any) -> None:
         """Leave word for `saferl status`. Clock times go here, to keep the tables repeatable."""
         write_json(self.folder / "status.json", status | {"time": time.time()})
-
-    def note_failure(self, error: str) -> None:
-        """Leave word of why the run stopped, unless the disk is too full even for that."""
-        with contextlib.suppress(RunError):
-            self.note_status(error=error)
 
     def finish(self, metrics: Mapping[str, Any]) -> dict[str, Any]:
         """Seal the run with its summary, unless it is sealed already, and return what is stored."""

@@ -30,7 +30,9 @@ class GymWorld:
         self._seen: list[Any] = [None] * num_envs
         self._going = np.zeros(num_envs, bool)
         kinds = {"episode_return": float, "length": int, "success": int, "collisions": float}
-        self._totals = {name: np.zeros(num_envs, kind) for name, kind in kinds.items()}
+        self._totals: dict[str, np.ndarray] = {
+            name: np.zeros(num_envs, kind) for name, kind in kinds.items()
+        }
 
     def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
         for slot, seed in zip(slots, seeds):
@@ -40,8 +42,8 @@ class GymWorld:
             total[slots] = 0
 
     def observe(self) -> Observation:
-        space = self.observation_space
-        return concatenate(space, self._seen, create_empty_array(space, self.num_envs))
+        out: Any = create_empty_array(self.observation_space, self.num_envs)
+        return concatenate(self.observation_space, self._seen, out)
 
     def step(self, actions: np.ndarray) -> Outcome:
         reward, cost, terminated, truncated = (np.zeros(self.num_envs, k) for k in "dd??")

@@ -25,7 +25,8 @@ class GameEnv(ParallelEnv):
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         self.game, self.schedule = game, Schedule(game)
-        self.possible_agents, self.agents = list(game.players), []
+        self.possible_agents = list(game.players)
+        self.agents: list[str] = []
         self.render_mode = checked_render_mode(render_mode)
 
     def observation_space(self, agent: str) -> Any:

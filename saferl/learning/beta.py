@@ -41,7 +41,8 @@ class BetaActor(Actor):
         return (parameters[0] - parameters[1]) / parameters.sum(dim=0)
 
     def sample(self, parameters: Tensor) -> Tensor:
-        z = torch.distributions.Beta(*(1 + parameters), validate_args=False).sample()
+        a, b = 1 + parameters
+        z = torch.distributions.Beta(a, b, validate_args=False).sample()
         return (2 * z - 1).clamp(-_EDGE, _EDGE)
 
     def log_prob(self, parameters: Tensor, draws: Tensor) -> Tensor:

@@ -23,12 +23,20 @@ def _on_arc(s: float, curvature: float) -> tuple[float, float]:
 
 # %% ../../nbs/lib/pursuit/03_contacts.ipynb #4c1cc5ad
 @inline
+def _square_on(a: float, across: float, length: float, curvature: float) -> float:
+    """s = atan2(curvature a, across) / curvature, or 0 where that is plainly off the arc."""
+    if abs(curvature) * length < 1 and not 0 < a < 2 * length * across:  # tan x < 2 x there
+        return 0.0
+    return a if curvature == 0 else math.atan2(curvature * a, across) / curvature
+
+
+@inline
 def arc_to_point(
     a: float, b: float, length: float, curvature: float, end: tuple[float, float]
 ) -> float:
     """The least distance from the arc to the point (a, b)."""
     least = min(a * a + b * b, (a - end[0]) ** 2 + (b - end[1]) ** 2)
-    s = a if curvature == 0 else math.atan2(curvature * a, 1 - curvature * b) / curvature
+    s = _square_on(a, 1 - curvature * b, length, curvature)
     if 0 < s < length:
         x, y = _on_arc(s, curvature)
         least = min(least, (a - x) ** 2 + (b - y) ** 2)
@@ -41,7 +49,7 @@ def arc_reach(
 ) -> float:
     """How far the arc gets in the unit direction (a, b)."""
     reach = max(0.0, a * end[0] + b * end[1])
-    s = 0.0 if curvature == 0 else math.atan2(curvature * a, -curvature * b) / curvature
+    s = _square_on(a, -curvature * b, length, curvature)
     if 0 < s < length:
         x, y = _on_arc(s, curvature)
         reach = max(reach, a * x + b * y)

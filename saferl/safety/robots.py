@@ -169,5 +169,7 @@ class Unicycle(Robot):
         return command[..., 0] / self.v_max
 
     def escape(self, pose: np.ndarray, normal: np.ndarray) -> np.ndarray:
-        sides = [to_body(*n, math.cos(t), math.sin(t))[1] for n, t in zip(normal, pose[:, 2])]
+        sides = [
+            to_body(n[0], n[1], math.cos(t), math.sin(t))[1] for n, t in zip(normal, pose[:, 2])
+        ]
         return np.array([(self.v_max, escape_turn(side) * self.omega_max) for side in sides])

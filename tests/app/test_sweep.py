@@ -24,7 +24,12 @@ if not run.finished:
 REAL = """
 experiment = "train_pursuer"
 seeds = [0, 1, 2]
-parameters = { timesteps = 3e5, envs = 100, episodes = 20, checkpoint_every = 2e4, pictures = false }
+[parameters]
+timesteps = 3e5
+envs = 100
+episodes = 20
+checkpoint_every = 2e4
+pictures = false
 """
 
 

@@ -11,7 +11,7 @@ from saferl.envs.gym_world import GymWorld
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.methods import METHODS, make_learner
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.trainer import train
+from saferl.learning.trainer import chosen_checkpoint, train
 from saferl.pursuit.envs import make_world
 
 
@@ -28,6 +28,7 @@ def attempt(folder, name="filter", at_3000=None, resume_from=None, timesteps=500
         iterate()
 
     learner.iterate = meddle_and_iterate
+    resume_from = chosen_checkpoint(resume_from, parameters)
     run = Run("example", {"out": folder, "timesteps": timesteps, **parameters})
     return train(
         learner, run, timesteps, 1000, resume_from, make_world(4, max_steps=9, discs=8, **options)

@@ -71,13 +71,28 @@ def test_rows_do_not_depend_on_the_batch_size(opponent):
 @pytest.mark.parametrize(
     "option",
     [
-        {"width": 9}, {"height": 9}, {"discs": 7}, {"disc_radius": (0.2, 0.4)}, {"start_distance": (1, 2)},
-        {"capture_radius": 0.8}, {"max_steps": 50}, {"hold": 2}, {"progress_reward": 0}, {"capture_reward": 1},
-        {"filter": "guard"}, {"filter": False}, {"gamma": 0.5}, {"margin": 0.1}, {"pose_noise": 0.01},
-        {"delay": 1}, {"overspeed": 1.1}, {"robot": Unicycle(omega_max=1)}, {"evader": Player(filter="off")},
+        {"width": 9},
+        {"height": 9},
+        {"discs": 7},
+        {"disc_radius": (0.2, 0.4)},
+        {"start_distance": (1, 2)},
+        {"capture_radius": 0.8},
+        {"max_steps": 50},
+        {"hold": 2},
+        {"progress_reward": 0},
+        {"capture_reward": 1},
+        {"filter": "guard"},
+        {"filter": False},
+        {"gamma": 0.5},
+        {"margin": 0.1},
+        {"pose_noise": 0.01},
+        {"delay": 1},
+        {"overspeed": 1.1},
+        {"robot": Unicycle(omega_max=1)},
+        {"evader": Player(filter="off")},
     ],
     ids=lambda option: next(iter(option)),
-)  # fmt: skip
+)
 def test_every_option_changes_the_game(option):
     base = {"width": 8, "height": 8, "discs": 6}
     before, after = (

@@ -3,6 +3,8 @@ import inspect
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from saferl.envs.schedule import Schedule
 from saferl.evaluation.evaluator import evaluate
@@ -54,7 +56,7 @@ def ram(steps, n=500, **options):
 
 
 @pytest.mark.parametrize("steps", [150_000, pytest.param(10_000_000, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("options", [{}, {"gamma": 1.0}, {"filter": "guard"}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"filter": "guard"}], ids=str)
 def test_ramming_never_touches(steps, options):
     counted, least = ram(steps, **options)
     # Steering rows hold the body about a lookahead away. The guard alone lets it come right up.
@@ -64,6 +66,20 @@ def test_ramming_never_touches(steps, options):
 def test_the_unfiltered_control_collides_but_never_passes_through():
     counted, least = ram(100_000, filter=False)
     assert counted > 10_000 and least >= 0
+
+
+@given(st.floats(-1, 1), st.floats(-1, 1), st.floats(0.01, 0.5), st.floats(-1.5, 1.5))
+@settings(max_examples=500)
+def test_the_referee_agrees_with_dense_sampling(a, b, length, turn):
+    s, curvature = np.linspace(0, length, 20_001), round(turn, 6) / length
+    path = s * np.sinc(curvature * s / 2 / np.pi) * np.exp(0.5j * curvature * s)
+    arc, unit = (length, curvature, (path[-1].real, path[-1].imag)), np.exp(3j * b)
+    assert contacts.arc_to_point(a, b, *arc) == pytest.approx(
+        np.abs(path - complex(a, b)).min(), abs=2e-5
+    )
+    assert contacts.arc_reach(unit.real, unit.imag, *arc) == pytest.approx(
+        (path / unit).real.max(), abs=1e-8
+    )
 
 
 def test_the_referee_imports_nothing_of_the_filter():

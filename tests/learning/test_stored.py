@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from saferl.core.runs import Run, read_config
+from saferl.evaluation.evaluator import evaluate
+from saferl.learning.agents import load_policy
+from saferl.learning.checkpoints import open_checkpoint
+from saferl.learning.methods import METHODS, make_learner
+from saferl.learning.ppo import PPOSettings
+from saferl.learning.trainer import train
+from saferl.pursuit.scenarios import scenario_world
+
+HERE = Path(__file__).parent
+
+
+def world_of(parameters, num_envs):
+    method = METHODS[parameters["method"]]
+    return scenario_world(parameters, num_envs, filter=method.filter, rows=method.rows)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_stored_policy_still_gives_its_stored_results(method):
+    folder = HERE.parents[1] / "runs/safety/cluttered" / method / "seed-42"
+    stored = pd.read_csv(folder / "episodes.csv")
+    replayed = evaluate(load_policy(folder), world_of(read_config(folder)["parameters"], 500), 500)
+    assert list(replayed) == list(stored)
+    assert replayed.success.mean() == pytest.approx(stored.success.mean(), abs=0.04)
+    assert (replayed.length == stored.length).mean() > 0.5
+    assert (replayed.collisions.sum() == 0) == (stored.collisions.sum() == 0)
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    checkpoint = open_checkpoint(HERE / "format-1")
+    p = checkpoint.meta["parameters"]
+    settings = PPOSettings(p["rollout_steps"], p["minibatch"], p["epochs"], p["learning_rate"])
+    learner = make_learner(p["method"], world_of(p, p["envs"]), settings, width=p["width"])
+    train(learner, Run("example", {"out": tmp_path}), 2 * checkpoint.step, resume_from=checkpoint)
+    assert pd.read_csv(tmp_path / "progress.csv").step.tolist() == [80, 160, 240, 320]
+    assert (learner.env.world.game.state.episodes["steps"] == 160).all()
+    assert load_policy(checkpoint.folder).actor.kind == "barriernet"

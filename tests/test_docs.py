@@ -1,0 +1,21 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_library_pages_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scope = {}
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S):
+        exec(block, scope)
+    assert str(scope["status"]) == "corrected" and scope["table"].collisions.sum() == 0
+
+
+@pytest.mark.parametrize("pattern", ["README.md", "docs/*.md", "nbs/lib/*/*.ipynb"])
+def test_links_lead_somewhere(pattern):
+    pages = [(page, page.read_text()) for page in ROOT.glob(pattern)]
+    links = [(p, to) for p, text in pages for to in re.findall(r"\]\(([\w./-]+\.\w+)\)", text)]
+    assert links and not [(page.name, to) for page, to in links if not (page.parent / to).exists()]
