@@ -83,10 +83,10 @@ def start_episodes(
     slots: np.ndarray,
     seeds: np.ndarray,
 ) -> bool:
-    """Lay out the games in `slots`, whose records must be zeroed. False if there was no room."""
+    """Lay out the games in `slots`, whose totals must be zero. False if there was no room."""
     for k in range(len(slots)):
         i = slots[k]
-        episodes[i].random = seeds[k]
+        episodes[i].random, episodes[i].over = seeds[k], False
         if not _lay_out(rules[0], bodies, episodes[i], robots[i], discs[i]):
             return False
     return True

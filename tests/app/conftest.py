@@ -37,7 +37,7 @@ def call(start):
 @pytest.fixture
 def wait_for():
     def wait_for(condition):
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 180
         while not (value := condition()):
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.02)
