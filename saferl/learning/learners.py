@@ -25,12 +25,13 @@ class TrainingEnv(WorldVecEnv):
 
     def __init__(self, world: World, seed: int | None = None) -> None:
         super().__init__(world, seed)
-        self.total_cost = 0.0
+        self.total_cost = self.recent_reward = 0.0
         self.ended: list[dict[str, np.ndarray]] = []
 
     def step_wait(self) -> tuple[Observation, np.ndarray, np.ndarray, list[dict]]:
         step = super().step_wait()
         self.total_cost += float(self.outcome.cost.sum())
+        self.recent_reward += float(self.outcome.reward.sum())
         if self.finished:
             self.ended.append(self.finished)
         return step
@@ -136,7 +137,7 @@ class Learner:
         _set_random_state(state["random"])
         model.action_space.np_random.bit_generator.state = state["warm_up"]
         self.env.schedule.upcoming, self.env.total_cost = state["upcoming"], state["total_cost"]
-        self.env.ended = []
+        self.env.ended, self.env.recent_reward = [], 0.0
         if state["world"]:
             self.env.world.load_state_dict(state["world"])
         else:  # this world cannot be saved, so it goes on with new episodes

@@ -136,7 +136,10 @@ def _loop(session: _Session, timesteps: int, checkpoint_every: int) -> None:
                 session.save("final")
             elif learner.step // checkpoint_every > before // checkpoint_every:
                 session.save()
-            for name, value in row.items():
+            earned, learner.env.recent_reward = learner.env.recent_reward, 0.0
+            for name, value in (
+                row | {"reward_per_step": earned / (learner.step - before)}
+            ).items():
                 if name != "step" and not math.isnan(value):
                     board.add_scalar(name, value, learner.step)
             speed = (learner.step - first) / (time.monotonic() - started)

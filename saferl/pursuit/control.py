@@ -138,6 +138,8 @@ def control(
     escaping = asked and robot.recovering > 0
     if escaping:
         v, omega = body.v_max, robot.turn * body.omega_max
+        for row in range(4, len(h) if body.free_escape else 4):
+            h[row] = np.inf
     v, omega, _, _ = solve(v, omega, body.speed_weight, body.turn_weight, G, h)
     if np.isnan(v):
         robot.status, robot.infeasible = _INFEASIBLE, robot.infeasible + 1

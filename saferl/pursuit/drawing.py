@@ -103,13 +103,12 @@ def draw_traces(traces: list[Trace]) -> Figure:
     return figure
 
 
-# %% ../../nbs/lib/pursuit/11_drawing.ipynb #1948fc0d
-def draw_learning_curve(progress: pd.DataFrame, method: str) -> Figure:
-    """The capture rate and the contacts so far, from a run's `progress.csv`."""
+# %% ../../nbs/lib/pursuit/11_drawing.ipynb #451ae396
+def draw_learning_curve(rewards: pd.DataFrame, progress: pd.DataFrame, method: str) -> Figure:
+    """A run's `reward_per_step` from TensorBoard, and the contacts in its `progress.csv`."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(PAGE, 2), layout="constrained")
-    scored = progress.dropna(subset="success")
-    left.plot(scored["step"], scored["success"], color=colour(method))
-    left.set(ylabel="capture rate in training", ylim=(-0.03, 1.03))
+    left.plot(rewards["step"], rewards["reward_per_step"], color=colour(method))
+    left.set(ylabel="reward per step")
     right.plot(progress["step"], progress["train_collisions"], color=colour(method))
     most = max(progress["train_collisions"].max(), 1)
     right.set(ylabel="contacts so far", ylim=(-0.03 * most, 1.03 * most))

@@ -44,6 +44,7 @@ class Player:
     filter: str = "full"
     gamma: float = 0.2
     margin: float = 0.0  # m added to every hazard
+    free_escape: bool = False  # whether a stall recovery ignores the steering rows
     rows: bool = False  # whether the observation holds the constraint rows
     pose_noise: float = 0.0  # standard deviation of the filter's error in x, y (m) and theta (rad)
     delay: int = 0  # steps from filtering a command to executing it

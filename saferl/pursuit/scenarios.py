@@ -31,7 +31,11 @@ def scenario_world(parameters: Mapping[str, Any], num_envs: int, **pursuer: Any)
         width=parameters["arena"],
         height=parameters["arena"],
         discs=parameters["discs"],
-        pursuer=Player(gamma=parameters["gamma"], margin=parameters["margin"]),
+        pursuer=Player(
+            gamma=parameters["gamma"],
+            margin=parameters["margin"],
+            free_escape=parameters.get("free_escape", False),
+        ),
         evader=Player(Unicycle(v_max=parameters["evader_speed"])),
     )
     return make_world(num_envs, "pursuer", parameters["evader"], rules, **pursuer)

@@ -41,7 +41,7 @@ _GAME = _fields(
 _BODY = _fields(
     "v_max omega_max radius lookahead fan speed_weight turn_weight "
     "gamma margin pose_noise overspeed",
-    "filter delay",
+    "filter free_escape delay",
 )
 
 

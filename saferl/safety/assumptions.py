@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ["check_assumptions"]
 
-# %% ../../nbs/lib/safety/07_assumptions.ipynb #9f488efa
+# %% ../../nbs/lib/safety/07_assumptions.ipynb #89221f22
+import copy
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -44,7 +46,8 @@ def check_assumptions(
     if safe.constraints(pose).h_fixed.min() < 0:
         raise InputError(f"{name}'s guard rows forbid (0, 0). Keep their right-hand sides >= 0.")
 
-    trial = SafetyFilter(robot, safe.hazards, safe.gamma, safe.margin, safe.recovery)
+    trial = copy.copy(safe)
+    trial.reset()  # so that the caller's stall timers are left alone
     floor = np.minimum(safe.clearance(pose[:, :2])[0], 0) - 1e-9
     for step in range(steps):
         if step % 20 == 0:

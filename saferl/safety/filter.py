@@ -121,6 +121,9 @@ class Barrier:
 
     def constraints(self, pose: ArrayLike) -> Constraints:
         """Every row, at one pose or at a batch; the result is always a batch."""
+        return Constraints(*self._rows(pose)[:3])
+
+    def _rows(self, pose: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray, slice]:
         pose = np.atleast_2d(vectors("pose", pose, self.robot.pose_size))
         if np.abs(pose[:, :2]).max(initial=0) > MAX_COORDINATE:
             raise InputError(
@@ -131,10 +134,11 @@ class Barrier:
         h_box = np.broadcast_to(np.concatenate([high, -low]), (len(pose), 4))
         G_guard, h_guard = self.robot.guard_rows(pose, self.clearance)
         G_steer, h_gain = self.robot.steering_rows(pose, self.clearance)
-        return Constraints(
+        return (
             np.concatenate([G_box, G_guard, G_steer], axis=1),
             np.concatenate([h_box, h_guard, np.zeros_like(h_gain)], axis=1),
             np.concatenate([np.zeros_like(h_box), np.zeros_like(h_guard), h_gain], axis=1),
+            slice(4 + h_guard.shape[1], None),  # where the steering rows are
         )
 
 
@@ -149,10 +153,11 @@ class SafetyFilter(Barrier):
         gamma: float = 0.2,
         margin: float = 0.0,
         recovery: bool = True,
+        free_escape: bool = False,
     ) -> None:
         super().__init__(robot, hazards, margin)
         require_gamma(gamma)
-        self.gamma, self.recovery = gamma, recovery
+        self.gamma, self.recovery, self.free_escape = gamma, recovery, free_escape
         self.reset()
 
     def reset(self, robots: ArrayLike | None = None) -> None:
@@ -170,13 +175,15 @@ class SafetyFilter(Barrier):
         if len(self.counters) != len(pose):
             self.counters, self.escapes = np.zeros((len(pose), 2), np.int64), np.zeros_like(command)
 
-        G, h_fixed, h_gain = self.constraints(pose)
+        G, h_fixed, h_gain, steering = self._rows(pose)
         low, high = np.array(self.robot.limits, float)
         wanted = command.clip(low, high)
         asked_to_move = self.robot.pace(wanted) >= STALL_PACE
         escaping = asked_to_move & (self.counters[:, 1] > 0)
         wanted[escaping] = self.escapes[escaping]
-        action, feasible, _ = project(wanted, G, h_fixed + self.gamma * h_gain, self.robot.weights)
+        h = h_fixed + self.gamma * h_gain
+        h[escaping & self.free_escape, steering] = np.inf
+        action, feasible, _ = project(wanted, G, h, self.robot.weights)
         _settle_all(action, low, high)
 
         clearance, normal = self.clearance(pose[:, :2])

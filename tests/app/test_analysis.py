@@ -11,6 +11,7 @@ def test_the_safety_analysis_rebuilds_the_published_tables(call, tmp_path):
     assert status == 0, errors
     published = {path.name: path for path in (ROOT / "papers/figures").glob("safety_*")}
     assert {path.name for path in (tmp_path / "made").iterdir()} == set(published)
-    # The screening table replays episodes, and so may differ by a machine's rounding.
-    for name in (name for name in published if name.endswith(".md") and "screen" not in name):
+    # The other tables replay episodes, and so may differ by a machine's rounding.
+    for table in ("tuning", "capture", "contacts", "interventions", "swapped", "gamma", "faults"):
+        name = f"safety_{table}.md"
         assert (tmp_path / "made" / name).read_text() == published[name].read_text(), name

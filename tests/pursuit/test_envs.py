@@ -84,6 +84,7 @@ def test_rows_do_not_depend_on_the_batch_size(opponent):
         {"filter": "guard"},
         {"filter": False},
         {"gamma": 0.5},
+        {"free_escape": True},
         {"margin": 0.1},
         {"pose_noise": 0.01},
         {"delay": 1},

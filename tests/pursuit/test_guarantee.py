@@ -102,13 +102,15 @@ def test_two_robots_that_ram_each_other_touch_only_when_unfiltered(filters):
     )
 
 
-def test_the_game_and_the_safety_filter_give_the_same_commands_through_stalls():
-    world = make_world(1, width=8, height=8, discs=12, capture_radius=0)
+@pytest.mark.parametrize("free_escape", [False, True])
+def test_the_game_and_the_safety_filter_give_the_same_commands_through_stalls(free_escape):
+    world = make_world(1, width=8, height=8, discs=12, capture_radius=0, free_escape=free_escape)
     state, statuses = world.game.state, set()
     for seed in range(3):
         world.reset(np.array([0]), np.array([seed]))
         state.robots["x"][0, 1] = 1000  # out of the way: SafetyFilter knows no other robot
-        safe = SafetyFilter(Unicycle(), [Arena(8, 8), *(Disc(*disc) for disc in state.discs[0])])
+        hazards = [Arena(8, 8), *(Disc(*disc) for disc in state.discs[0])]
+        safe = SafetyFilter(Unicycle(), hazards, free_escape=free_escape)
         for _ in range(300):
             robot = state.robots[0, 0]
             expected = safe(
