@@ -14,7 +14,7 @@ PACKAGE = ROOT / "saferl"
 
 
 def copy_runnable_notebooks(package: Path) -> None:
-    """An installed wheel runs these, so they ship inside it, without their outputs."""
+    """An installed wheel runs these, so they ship inside it, without outputs, with the studies."""
     for folder in ("experiments", "analysis"):
         for path in (ROOT / "nbs" / folder).glob("*.ipynb"):
             notebook = nbformat.read(path, as_version=4)
@@ -28,6 +28,9 @@ def copy_runnable_notebooks(package: Path) -> None:
             target = package / "notebooks" / folder / path.name
             target.parent.mkdir(parents=True, exist_ok=True)
             nbformat.write(notebook, target)
+    shutil.copytree(
+        ROOT / "studies", package / "notebooks" / "studies", ignore=shutil.ignore_patterns(".*")
+    )
 
 
 def build(scratch: Path) -> Path:

@@ -28,10 +28,11 @@ from .learners import Learner
 MAX_ROWS = 200
 
 
-def _row(learner: Learner) -> dict[str, float]:
+def _row(learner: Learner, steps: int) -> dict[str, float]:
     env = learner.env
     means = {name: env.mean(name) for name in ("episode_return", "length", "success", "collisions")}
-    env.ended = []
+    means["reward_per_step"] = env.recent_reward / steps
+    env.ended, env.recent_reward = [], 0.0
     return {
         "step": learner.step,
         **means,
@@ -109,13 +110,13 @@ class _Session:
 
     def advance(self, iterations: int, timesteps: int) -> dict[str, float]:
         """Train for one row of the learning curve, and write it."""
-        started = time.process_time()
+        started, before = time.process_time(), self.learner.step
         for _ in range(iterations):
             if self.learner.step < timesteps:
                 self.learner.progress = self.learner.step / timesteps
                 _iterate(self.learner)
         self.history["cpu_seconds"] += time.process_time() - started
-        self.history["rows"].append(row := _row(self.learner))
+        self.history["rows"].append(row := _row(self.learner, self.learner.step - before))
         self.run.write_table("progress", self.history["rows"])
         return row
 
@@ -136,10 +137,7 @@ def _loop(session: _Session, timesteps: int, checkpoint_every: int) -> None:
                 session.save("final")
             elif learner.step // checkpoint_every > before // checkpoint_every:
                 session.save()
-            earned, learner.env.recent_reward = learner.env.recent_reward, 0.0
-            for name, value in (
-                row | {"reward_per_step": earned / (learner.step - before)}
-            ).items():
+            for name, value in row.items():
                 if name != "step" and not math.isnan(value):
                     board.add_scalar(name, value, learner.step)
             speed = (learner.step - first) / (time.monotonic() - started)

@@ -104,10 +104,10 @@ def draw_traces(traces: list[Trace]) -> Figure:
 
 
 # %% ../../nbs/lib/pursuit/11_drawing.ipynb #451ae396
-def draw_learning_curve(rewards: pd.DataFrame, progress: pd.DataFrame, method: str) -> Figure:
-    """A run's `reward_per_step` from TensorBoard, and the contacts in its `progress.csv`."""
+def draw_learning_curve(progress: pd.DataFrame, method: str) -> Figure:
+    """The reward and the contacts in a run's `progress.csv`."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(PAGE, 2), layout="constrained")
-    left.plot(rewards["step"], rewards["reward_per_step"], color=colour(method))
+    left.plot(progress["step"], progress["reward_per_step"], color=colour(method))
     left.set(ylabel="reward per step")
     right.plot(progress["step"], progress["train_collisions"], color=colour(method))
     most = max(progress["train_collisions"].max(), 1)
