@@ -86,6 +86,8 @@ _LOGGED = {
 class Learner:
     """A Stable-Baselines3 `model` on `env`, trained `iteration_steps` at a time."""
 
+    done: bool = False  # set by a learner that has its own stopping rule
+
     def __init__(self, model: BaseAlgorithm, env: TrainingEnv, iteration_steps: int) -> None:
         self.model, self.env, self.iteration_steps = model, env, iteration_steps
         self.progress = 0.0  # the share of the run that is done, for schedules

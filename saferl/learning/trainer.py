@@ -78,6 +78,10 @@ def chosen_checkpoint(
 
 
 # %% ../../nbs/lib/learning/09_trainer.ipynb #28774d00
+def _is_over(learner: Learner, timesteps: int) -> bool:
+    return learner.step >= timesteps or learner.done
+
+
 class _Session:
     """A learner, the run that it writes, and the history so far."""
 
@@ -112,7 +116,7 @@ class _Session:
         """Train for one row of the learning curve, and write it."""
         started, before = time.process_time(), self.learner.step
         for _ in range(iterations):
-            if self.learner.step < timesteps:
+            if not _is_over(self.learner, timesteps):
                 self.learner.progress = self.learner.step / timesteps
                 _iterate(self.learner)
         self.history["cpu_seconds"] += time.process_time() - started
@@ -131,9 +135,10 @@ def _loop(session: _Session, timesteps: int, checkpoint_every: int) -> None:
         tqdm(total=timesteps, initial=first, file=sys.stdout, **look) as bar,
         SummaryWriter(run.folder / "tensorboard", purge_step=first + 1) as board,
     ):
-        while (before := learner.step) < timesteps:
+        while not _is_over(learner, timesteps):
+            before = learner.step
             row = session.advance(iterations, timesteps)
-            if learner.step >= timesteps:
+            if _is_over(learner, timesteps):
                 session.save("final")
             elif learner.step // checkpoint_every > before // checkpoint_every:
                 session.save()
