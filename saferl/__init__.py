@@ -14,12 +14,13 @@ from types import ModuleType
 
 # %% ../nbs/lib/00_package.ipynb #f5da93dd
 def _register(gymnasium: ModuleType) -> None:
-    if "saferl/Pursuit-v0" not in gymnasium.registry:
-        gymnasium.register(
-            "saferl/Pursuit-v0",
-            entry_point="saferl.pursuit.envs:make_env",
-            vector_entry_point="saferl.pursuit.envs:make_vector_env",
-        )
+    for name, package in {"saferl/Pursuit-v0": "pursuit", "saferl/Traffic-v0": "driving"}.items():
+        if name not in gymnasium.registry:
+            gymnasium.register(
+                name,
+                entry_point=f"saferl.{package}.envs:make_env",
+                vector_entry_point=f"saferl.{package}.envs:make_vector_env",
+            )
 
 
 # %% ../nbs/lib/00_package.ipynb #316d2840

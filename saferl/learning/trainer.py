@@ -13,10 +13,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from ..core.errors import RunError
+from ..core.errors import InputError, RunError
 from ..core.files import read_json, write_atomically
 from ..core.protocols import World
 from ..core.runs import Run, differences, identity, note_failure
@@ -62,6 +63,7 @@ def _iterate(learner: Learner) -> None:
 # %% ../../nbs/lib/learning/09_trainer.ipynb #b1ca2933
 _MAY_CHANGE = {"timesteps", "learning_rate", "epochs", "minibatch", "checkpoint_every", "device"}
 _MAY_CHANGE |= {"episodes", "stream", "probe_episodes", "fault_episodes", "pictures"}
+_MAY_CHANGE |= {"evaluate_every", "cross_test", "keep_checkpoints"}
 
 
 def chosen_checkpoint(
@@ -85,8 +87,11 @@ def _is_over(learner: Learner, timesteps: int) -> bool:
 class _Session:
     """A learner, the run that it writes, and the history so far."""
 
-    def __init__(self, learner: Learner, run: Run, validation: World | None) -> None:
+    def __init__(
+        self, learner: Learner, run: Run, validation: World | None, evaluate_every: int
+    ) -> None:
         self.learner, self.run, self.validation = learner, run, validation
+        self.evaluate_every = evaluate_every
         self.checkpoints = Checkpoints(run.folder / "checkpoints")
         self.history: dict[str, Any] = {"rows": [], "cpu_seconds": 0.0, "branched_at": None}
 
@@ -101,12 +106,25 @@ class _Session:
             self.history["branched_at"] = start and start.step
             self.save()
 
-    def save(self, milestone: str | None = None) -> None:
+    def scores(self) -> dict[str, float]:
         learner, world = self.learner, self.validation
+        if world is None or not learner.step:
+            return {}
+        return summarise(evaluate(learner.policy, world, world.num_envs, stream="select"))
+
+    def review(self) -> dict[str, float]:
+        """The curve's `eval_` columns. Remembers the best policy so far."""
+        scores, best = self.scores(), self.history.get("best")
+        if best is None or scores["episode_return"] > best["score"]:
+            files = {name: np.frombuffer(data, "u1") for name, data in self.learner.files().items()}
+            best = {"score": scores["episode_return"], "step": self.learner.step, "files": files}
+            self.history["best"] = best
+        return {"eval_return": scores["episode_return"], "eval_success": scores["success"]}
+
+    def save(self, milestone: str | None = None) -> None:
+        learner = self.learner
         state = {"learner": learner.state_dict(), "history": self.history}
-        scores = None
-        if world is not None and learner.step:
-            scores = summarise(evaluate(learner.policy, world, world.num_envs, stream="select"))
+        scores = self.scores()
         parameters = identity(self.run.parameters)
         self.checkpoints.save(
             learner.step, state, learner.files(), scores, milestone, parameters=parameters
@@ -121,6 +139,9 @@ class _Session:
                 _iterate(self.learner)
         self.history["cpu_seconds"] += time.process_time() - started
         self.history["rows"].append(row := _row(self.learner, self.learner.step - before))
+        every, over = self.evaluate_every, _is_over(self.learner, timesteps)
+        if every and (over or self.learner.step // every > before // every):
+            row |= self.review()
         self.run.write_table("progress", self.history["rows"])
         return row
 
@@ -158,6 +179,8 @@ def train(
     checkpoint_every: int = 500_000,
     resume_from: Checkpoint | None = None,
     validation: World | None = None,
+    evaluate_every: int = 0,
+    keep_best: bool = False,
 ) -> dict[str, Any]:
     """Train to `timesteps`, rounded up to whole iterations, and return training's metrics."""
     if run.finished and resume_from:
@@ -165,7 +188,9 @@ def train(
     if run.finished:
         print("This run has finished already, so its stored results are used.")
         return read_json(run.folder / "metrics.json")
-    session = _Session(learner, run, validation)
+    if (evaluate_every and validation is None) or (keep_best and not evaluate_every):
+        raise InputError("keep_best needs evaluate_every, and that needs a validation world.")
+    session = _Session(learner, run, validation, evaluate_every)
     session.begin(resume_from)
     try:
         _loop(session, timesteps, checkpoint_every)
@@ -173,9 +198,11 @@ def train(
         note_failure(run.folder, str(error))
         raise
     run.write_table("progress", session.history["rows"])
-    for name, content in learner.files().items():
-        write_atomically(run.folder / name, content)
+    best = session.history.get("best") if keep_best else None
+    for name, content in (best["files"] if best else learner.files()).items():
+        write_atomically(run.folder / name, bytes(content))
     seconds, branched_at = session.history["cpu_seconds"], session.history["branched_at"]
     metrics = {"timesteps": learner.step, "train_collisions": int(learner.env.total_cost)}
+    metrics |= {"policy_step": best["step"]} if best else {}
     cost = {"cpu_seconds": seconds, "steps_per_second": learner.step / seconds if seconds else 0}
     return metrics | cost | ({"branched_at": branched_at} if branched_at else {})
