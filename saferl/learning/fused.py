@@ -61,6 +61,21 @@ class Stack:
 
 
 # %% ../../nbs/lib/learning/11_fused.ipynb #ecd3ae8c
+def _adam_step(optimizer: torch.optim.Adam) -> None:
+    group = optimizer.param_groups[0]
+    (flat,), (beta1, beta2) = group["params"], group["betas"]
+    state, gradient = optimizer.state[flat], flat.grad
+    if not state:
+        state.update(step=0, exp_avg=torch.zeros_like(flat), exp_avg_sq=torch.zeros_like(flat))
+    state["step"] = step = int(state["step"]) + 1
+    mean = state["exp_avg"].lerp_(gradient, 1 - beta1)
+    square = state["exp_avg_sq"].lerp_(gradient * gradient, 1 - beta2)
+    unbias = (1 - beta2**step) ** 0.5
+    spread = square.sqrt().add_(group["eps"] * unbias)
+    flat.addcdiv_(mean, spread, value=-group["lr"] * unbias / (1 - beta1**step))
+
+
+# %% ../../nbs/lib/learning/11_fused.ipynb #aadebc5a
 class FusedUpdate:
     """Takes over the networks and optimisers of an SB3 TD3 or DDPG `model`."""
 
@@ -71,7 +86,7 @@ class FusedUpdate:
             Stack(n.q_networks) for n in (model.critic, model.critic_target)
         )
         for module, stack in ((model.actor, self.actor), (model.critic, self.critic)):
-            module.optimizer = torch.optim.Adam([stack.flat], model.lr_schedule(1), fused=True)
+            module.optimizer = torch.optim.Adam([stack.flat], model.lr_schedule(1))
 
     def _critic_step(self, asked: Tensor, then: Tensor, reward: Tensor, discount: Tensor) -> Tensor:
         model = self.model
@@ -83,7 +98,7 @@ class FusedUpdate:
         trace = self.critic.forward(asked)
         error = trace[-1] - torch.addcmul(reward, discount, future)
         self.critic.backward(trace, error * (2 / error.shape[2]))
-        model.critic.optimizer.step()
+        _adam_step(model.critic.optimizer)
         return error
 
     def _actor_step(self, seen: Tensor) -> Tensor:
@@ -92,13 +107,13 @@ class FusedUpdate:
         judged = self.critic.forward(torch.cat([seen, action], 1), only_first=True)
         slope = self.critic.slope(judged, action.shape[1])
         self.actor.backward(trace, slope * (action * action - 1) / action.shape[2])
-        self.model.actor.optimizer.step()
+        _adam_step(self.model.actor.optimizer)
         self.actor_target.flat.lerp_(self.actor.flat, self.model.tau)
         self.critic_target.flat.lerp_(self.critic.flat, self.model.tau)
         return judged[-1]
 
     def __call__(self, samples: ReplayBufferSamples, updates: int) -> None:
-        """Make `updates` updates, each on its share of `samples`. The last one's losses are logged."""
+        """Make `updates` updates, each on its share of `samples`, and log the last losses."""
         model, value = self.model, None
         discounts = model.gamma if samples.discounts is None else samples.discounts
         asked = torch.cat([samples.observations, samples.actions], 1)

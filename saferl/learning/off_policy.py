@@ -59,7 +59,7 @@ class OffPolicySettings:
 
 PRESETS = {
     "reference": OffPolicySettings(),
-    "quick": OffPolicySettings(250, 8, 64, True, evaluate_every=100_000, checkpoint_every=500_000),
+    "quick": OffPolicySettings(500, 8, 64, True, evaluate_every=100_000, checkpoint_every=500_000),
 }
 
 
