@@ -62,10 +62,14 @@ class Actor(nn.Module):
         self.body = network(features, width, outputs or actions, last_gain=0.01)
         self.log_std = nn.Parameter(torch.full((actions,), -0.5))
 
-    def encode(self, observation: Observation) -> np.ndarray:
-        """What PPO stores of a batch of observations; the features come first."""
+    def read(self, observation: Observation) -> np.ndarray:
+        """The features in an observation, or in a batch of them."""
         seen = observation["features"] if isinstance(observation, Mapping) else observation
         return np.asarray(seen, np.float32)
+
+    def encode(self, observation: Observation) -> np.ndarray:
+        """What PPO stores of a batch of observations; the features come first."""
+        return self.read(observation)
 
     def forward(self, inputs: Tensor) -> Tensor:
         """The distribution's parameters: here, its mean."""

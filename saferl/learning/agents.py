@@ -37,7 +37,13 @@ class Agent:
         deterministic: bool = True,
     ) -> tuple[np.ndarray, None]:
         actor, has_rows = self.actor, isinstance(observation, Mapping) and "G" in observation
-        seen = Actor.encode(actor, observation)
+        try:
+            seen = actor.read(observation)
+        except (KeyError, IndexError):
+            raise InputError(
+                "This policy was trained with other sensors. Use the environment that it was "
+                "trained in."
+            ) from None
         if seen.ndim == 1:
             return self.predict(take(observation, None), deterministic=deterministic)[0][0], None
         if seen.shape[1] != actor.features or (actor.projects and not has_rows):

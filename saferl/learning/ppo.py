@@ -135,6 +135,8 @@ class PPOSettings:
     discount: float = 0.99
     multiplier_rate: float = 0.0  # eta; above zero, PPO is PPO-Lagrangian
     cost_budget: float = 0.05  # d
+    gae_lambda: float = 0.95
+    entropy_bonus: float = 0.0
 
 
 def _checked_device(name: str) -> torch.device:
@@ -175,6 +177,8 @@ class PPOLearner(Learner):
             batch_size=min(settings.minibatch, steps),
             n_epochs=settings.epochs,
             gamma=settings.discount,
+            gae_lambda=settings.gae_lambda,
+            ent_coef=settings.entropy_bonus,
             rollout_buffer_class=_Buffer,
             policy_kwargs={"actor": self.actor},
             seed=seed,

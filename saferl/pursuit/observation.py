@@ -9,6 +9,7 @@ __all__ = [
     "SEEN_DISCS",
     "FEATURES",
     "write_self",
+    "write_other",
     "features",
     "constraint_rows",
 ]
@@ -56,7 +57,8 @@ def write_self(
 
 
 @inline
-def _write_other(robot: Record, other: Record, top_speed: float, out: np.ndarray) -> None:
+def write_other(robot: Record, other: Record, top_speed: float, out: np.ndarray) -> None:
+    """The next seven: where `other` is and how it moves, in the robot's frame."""
     distance, nx, ny = disc_distance(other.x, other.y, robot.x, robot.y, 0.0)
     out[9], out[12], out[15] = distance / SCALE, 1 / (1 + distance), other.v / top_speed
     out[10], out[11] = to_body(nx, ny, robot.cos, robot.sin)
@@ -120,7 +122,7 @@ def _write_features(
     for i in range(len(episodes)):
         robot, row, here = robots[i, side], out[i], discs[i]
         write_self(rules, body, episodes[i], robot, row)
-        _write_other(robot, robots[i, 1 - side], rival.v_max * rival.overspeed, row)
+        write_other(robot, robots[i, 1 - side], rival.v_max * rival.overspeed, row)
         _rank(rules, robot, here, SEEN_DISCS, order, distance)
         for k in range(SEEN_WALLS):
             _write_hazard(rules, body, robot, here, order[k], row, _WALLS_AT + 3 * k)

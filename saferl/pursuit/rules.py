@@ -10,6 +10,7 @@ __all__ = [
     "MAX_DELAY",
     "MAX_SIDE",
     "require_whole",
+    "Sensors",
     "Player",
     "Rules",
 ]
@@ -37,6 +38,27 @@ def require_whole(name: str, value: int, low: int, high: int) -> None:
 
 # %% ../../nbs/lib/pursuit/00_rules.ipynb #31c427f6
 @dataclass(frozen=True)
+class Sensors:
+    """A camera that finds the other robot, a lidar, and a short memory."""
+
+    view_angle: float = 120.0  # degrees, centred on the heading
+    view_range: float = 10.0  # m
+    beams: int = 36  # evenly all round, anticlockwise from straight ahead
+    lidar_range: float = 5.0  # m
+    lidar_noise: float = 0.02  # standard deviation, m
+    history: int = 10  # frames, one for each decision
+
+    def __post_init__(self) -> None:
+        require_positive(view_range=self.view_range, lidar_range=self.lidar_range)
+        require_positive(lidar_noise=self.lidar_noise, allow_zero=True)
+        require_whole("beams", self.beams, 1, 360)
+        require_whole("history", self.history, 1, 100)
+        if not 0 < self.view_angle <= 360:
+            raise InputError(f"view_angle must be above 0 and at most 360, not {self.view_angle}.")
+
+
+# %% ../../nbs/lib/pursuit/00_rules.ipynb #6f2e4577
+@dataclass(frozen=True)
 class Player:
     """One side's robot, its filter, and what is wrong with them."""
 
@@ -49,6 +71,7 @@ class Player:
     pose_noise: float = 0.0  # standard deviation of the filter's error in x, y (m) and theta (rad)
     delay: int = 0  # steps from filtering a command to executing it
     overspeed: float = 1.0  # the true speed over the commanded one
+    sensors: Sensors | None = None
 
     def __post_init__(self) -> None:
         if self.filter not in FILTERS:
@@ -57,6 +80,8 @@ class Player:
             raise InputError(
                 "The compiled game plays Unicycles. Use SafetyFilter for other robots."
             )
+        if self.sensors is not None and (self.rows or not isinstance(self.sensors, Sensors)):
+            raise InputError("sensors must be None or a Sensors(), and rows must then be False.")
         require_gamma(self.gamma)
         require_positive(margin=self.margin, pose_noise=self.pose_noise, allow_zero=True)
         require_positive(overspeed=self.overspeed)
