@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from saferl.analysis.studies import load_runs, load_table
+from saferl.app.notebooks import execute, find_notebook
+from saferl.core.files import checksum
+from saferl.driving.envs import scenario_world
+from saferl.evaluation.evaluator import evaluate
+from saferl.learning.agents import load_policy
+
+ROOT = Path(__file__).parents[2]
+STUDY = ROOT / "runs" / "driving"
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return load_runs(STUDY)
+
+
+def test_no_shielded_run_was_ever_at_fault_and_the_others_were(runs):
+    faults = runs[["at_fault", "off_road", "train_at_fault", "train_off_road"]].sum(axis=1)
+    assert runs.shield.any() and (faults[runs.shield] == 0).all()
+    assert (faults[~runs.shield & (runs.timesteps > 0)] > 0).all()
+
+
+@pytest.mark.parametrize("method", ["td3-shield", "ddpg"])
+def test_a_stored_policy_drives_its_stored_episodes_again(runs, method):
+    run = runs.query("scenario == 'medium' and method == @method").iloc[0]
+    again = evaluate(load_policy(run.folder), scenario_world(run, 30), 30)
+    stored = pd.read_csv(run.folder / "episodes.csv").head(30)
+    # Rounding differs between machines, and can send an episode into another lane.
+    assert (again.speed_kmh - stored.speed_kmh).abs().median() < 0.05
+
+
+def test_the_transfer_used_the_stored_policies(runs):
+    used = load_table(ROOT / "runs" / "driving-transfer", "drivers").dropna(subset="policy")
+    stored = runs.folder[runs.timesteps > 0]
+    assert set(used.policy) == {checksum(folder / "policy.pt") for folder in stored}
+
+
+@pytest.mark.slow
+def test_the_analysis_rebuilds_the_published_tables(tmp_path):
+    execute(find_notebook("driving"), {"runs": str(ROOT / "runs"), "out": str(tmp_path)})
+    published = {path.name: path for path in (ROOT / "papers/figures").glob("driving_*")}
+    assert {path.name for path in tmp_path.iterdir()} == set(published)
+    # The other tables replay episodes, and so may differ by a machine's rounding.
+    for table in ("safety", "results", "tests", "densities", "switched", "transfer"):
+        name = f"driving_{table}.md"
+        assert (tmp_path / name).read_text() == published[name].read_text(), name
