@@ -8,6 +8,7 @@ __all__ = [
     "rate",
     "game_step",
     "training_iteration",
+    "selfplay_iteration",
     "game_problems",
     "bare_qpth_step",
     "layer_pass",
@@ -27,12 +28,17 @@ import torch
 
 from ..envs.schedule import Schedule
 from ..learning.methods import METHODS, make_learner
+from ..learning.ppo import PPOSettings
+from ..learning.recurrent import new_player
+from ..pursuit.contests import arena
 from ..pursuit.envs import make_world
 from ..pursuit.rules import Player
 from ..safety.filter import Barrier
 from ..safety.hazards import Arena, Disc
 from ..safety.layer import QPLayer
 from ..safety.robots import Unicycle
+from ..selfplay.opponents import Mixture, freeze
+from ..selfplay.sides import Side
 
 # %% ../../nbs/lib/app/04_bench.ipynb #a556a906
 Job = tuple[Callable[[], object], int]  # some work, and the units that one call of it does
@@ -72,6 +78,16 @@ def training_iteration(name: str) -> Job:
     world = make_world(500, filter=METHODS[name].filter, rows=METHODS[name].rows)
     learner = make_learner(name, world, weights=Player().action_weights)
     return learner.iterate, learner.iteration_steps
+
+
+# %% ../../nbs/lib/app/04_bench.ipynb #abbf6546
+def selfplay_iteration() -> Job:
+    """One rollout and update of the pursuer against a frozen evader."""
+    contest = arena()
+    space = contest.make_game(1).observation_spaces["pursuer"]
+    side = Side(contest, "pursuer", lambda: new_player(space), PPOSettings(32), 500, seed=0)
+    opponent, steps = Mixture([freeze(new_player(space))], [1]), side.learner.iteration_steps
+    return lambda: side.train(opponent, 0, steps, lambda step: None), steps
 
 
 # %% ../../nbs/lib/app/04_bench.ipynb #3232ed29
@@ -136,6 +152,9 @@ def bench(seconds: float = 1.0) -> Iterator[Measurement]:
         yield Measurement(
             f"PPO training, {name}", "steps", rate(training_iteration(name), seconds), *loop
         )
+    yield Measurement(
+        "self-play, flat encoder", "decisions", rate(selfplay_iteration(), seconds), *loop
+    )
     ours = rate(layer_pass(QPLayer(Unicycle().weights)), seconds)
     yield Measurement(
         "QP layer, both passes, batch 4096", "QPs", ours, "qpth", peer(lambda: layer_pass(_qpth))

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from ..core.protocols import Policy
 from ..envs.contest import Contest, Match
 from ..learning.actors import Actor
 from ..learning.checkpoints import Checkpoints
@@ -64,7 +63,7 @@ class Side:
     ) -> tuple[int, list[dict[str, Any]]]:
         """Train from the run's `step` to `until`. Returns the step reached, and the rollbacks."""
         learner, rollbacks, saved = self.learner, [], 0
-        previous: Policy | Any = self.match.opponent
+        previous: Any = self.match.opponent
         opponent.draws, self.match.opponent = previous.draws, opponent
         if self.health:
             self.health.begin(step, self.entropy(learner.actor))

@@ -1,0 +1,161 @@
+import contextlib
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from saferl.core.runs import Run
+from saferl.envs.contest import Match
+from saferl.evaluation.evaluator import evaluate
+from saferl.learning.checkpoints import CheckpointShelf
+from saferl.learning.ppo import PPOSettings
+from saferl.learning.recurrent import new_player
+from saferl.learning.trainer import train
+from saferl.pursuit.chase_players import BestResponse
+from saferl.pursuit.contests import arena, arena_rules, chase
+from saferl.pursuit.players import Script
+from saferl.selfplay.loop import Plan, SelfPlay
+from saferl.selfplay.monitors import HealthMonitor
+from saferl.selfplay.opponents import Mixture, freeze
+from saferl.selfplay.profiles import load_profile
+from saferl.selfplay.sides import Side
+
+SHORT = arena(replace(arena_rules(), width=5, height=5, start_distance=(1, 3), max_steps=50))
+PLAN = Plan(timesteps=6000, phases=4, cold_start=400, eta=0, envs=20, episodes=10, rate_every=2000)
+SETTINGS = PPOSettings(rollout_steps=10, minibatch=100)
+
+
+def weights(actor):
+    return torch.nn.utils.parameters_to_vector(actor.parameters()).detach().clone()
+
+
+def run(folder, contest, plan, stop_at=None, encoder="flat", exploit=None):
+    loop = SelfPlay(
+        contest, lambda space: new_player(space, encoder), plan, SETTINGS, exploit=exploit
+    )
+    loop.keep_checkpoints(folder / "checkpoints")
+    for side in loop.sides.values():
+        side.save_every, iterate = 200, side.learner.iterate
+
+        def iterate_or_stop(iterate=iterate):
+            if loop.step == stop_at:
+                raise KeyboardInterrupt
+            iterate()
+
+        side.learner.iterate = iterate_or_stop
+    with contextlib.suppress(KeyboardInterrupt):
+        train(loop, Run("example", {"out": folder}), plan.timesteps, checkpoint_every=1)
+    return loop
+
+
+@pytest.mark.parametrize("case", ["ams-drl", "population", "exploiters"])
+def test_self_play_resumes_exactly_from_the_middle_of_a_phase(tmp_path, case):
+    plan = replace(PLAN, method="ams-drl" if case == "ams-drl" else "population")
+    contest, options = SHORT, {"encoder": "recurrent" if case == "ams-drl" else "flat"}
+    if case == "exploiters":
+        contest, plan = chase(), replace(plan, pure=True)
+        options = {"exploit": lambda side, member: BestResponse(side, member.policy, 12)}
+    whole = run(tmp_path / "whole", contest, plan, **options)
+    assert not run(tmp_path / "broken", contest, plan, stop_at=4000, **options).done
+    resumed = run(tmp_path / "broken", contest, plan, **options)
+
+    for name in ("progress.csv", "profile.csv", "pursuer.pt", "evader.pt"):
+        assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
+    assert resumed.ladder.rows == whole.ladder.rows
+    assert {row["kind"] for row in whole.ladder.rows} == {"light", "full"}
+    assert pd.read_csv(tmp_path / "whole/progress.csv").phase.tolist() == [0, 1, 2, 3, 4]
+    assert ("X3" in resumed.population.pools["evader"]) == (case == "exploiters")
+    assert set(load_profile(tmp_path / "broken")) == {"pursuer", "evader"}
+    for side, phases in (("pursuer", ["S1", "S3"]), ("evader", ["S0", "S2", "S4"])):
+        shelf = CheckpointShelf(tmp_path / "broken/checkpoints" / side).all()
+        assert [c.meta["milestone"] for c in shelf if c.meta["milestone"]] == phases
+
+
+def test_the_stopping_rule_ends_the_run(tmp_path):
+    loop = run(tmp_path, SHORT, replace(PLAN, eta=math.inf))
+    history = pd.read_csv(tmp_path / "progress.csv")
+    assert history.phase.tolist() == [0, 1, 2] and loop.step < PLAN.timesteps
+    assert np.allclose(history.gap, abs(history.first_wins - (1 - history.first_wins)))
+
+
+def test_only_the_side_in_training_changes_and_the_cold_start_carries_over():
+    loop = SelfPlay(SHORT, new_player, replace(PLAN, health=False), SETTINGS)
+    pursuer, evader = (side.learner.actor for side in loop.sides.values())
+    changed = []
+    for _ in range(3):
+        before = weights(pursuer), weights(evader)
+        loop.iterate()
+        changed.append([not weights(a).equal(b) for a, b in zip((pursuer, evader), before)])
+    assert changed == [[False, True], [True, False], [False, True]]
+    assert weights(loop.population.pools["evader"]["S0"].policy.actor).equal(before[1])
+
+
+def test_an_opponent_acts_the_same_in_training_and_outside_it():
+    space = SHORT.make_game(1).observation_spaces["pursuer"]
+    side = Side(SHORT, "pursuer", lambda: new_player(space), SETTINGS, 1, 0)
+    actor = new_player(space, "recurrent")
+    actor.body[-1].weight.data *= 100
+    opponent, moves, paths = freeze(actor), [], {"inside": [], "outside": []}
+    step = side.match.step
+
+    def spy(actions):
+        moves.append(actions)
+        paths["inside"].append(side.match.game.state.robots["x"][0, 1])
+        return step(actions)
+
+    side.match.step = spy
+    side.train(Mixture([opponent], [1]), 0, 10, lambda step: None)
+
+    class Replay(Script):
+        def predict(self, *arguments):
+            paths["outside"].append(match.game.state.robots["x"][0, 1])
+            return moves.pop(0), None
+
+    match = Match(SHORT.make_game(1), "pursuer", opponent)
+    evaluate(Replay(), match, 1, seed=0, stream="train")
+    assert len(set(paths["outside"])) > 3 and weights(opponent.actor).equal(weights(actor))
+    assert paths["inside"][: len(paths["outside"])] == paths["outside"]
+
+
+class Parked(Script):
+    blind = True
+
+    def act(self, seen):
+        return np.tile([-1.0, 0.0], (len(seen), 1))
+
+
+@pytest.mark.parametrize("trouble", ["collapse", "domination", "entropy collapse"])
+def test_each_trouble_is_provoked_and_rolled_back(tmp_path, trouble):
+    """At step 6,000 the pursuer stops dead, which the evader's side sees as domination."""
+    player = "evader" if trouble == "domination" else "pursuer"
+    contest = arena(
+        replace(SHORT.make_game(1).rules, width=3, height=3, discs=0, start_distance=(0.9, 1.5))
+    )
+    space = contest.make_game(1).observation_spaces[player]
+    side = Side(contest, player, lambda: new_player(space), PPOSettings(10, 1000, 1, 1e-4), 100, 0)
+    side.keep_checkpoints(tmp_path)
+    side.health, side.save_every = HealthMonitor(cool_down=2000), 1000
+    actor, seen = side.learner.actor, {}
+    opponent = Mixture(
+        [contest.scripts["pursuer"]["seeker"]() if player == "evader" else Parked()], [1]
+    )
+
+    def after_update(step):
+        seen[step] = weights(actor)
+        if step == 6000 and trouble == "entropy collapse":
+            actor.log_std.data[:] = -20
+        elif step == 6000 and trouble == "collapse":
+            actor.body[-1].bias.data[0] = -9
+        elif step == 6000:
+            opponent.members[0] = Parked()
+            actor.body[-1].bias.data[0] = -9  # or it would drive into the parked pursuer
+
+    _, rollbacks = side.train(opponent, 0, 12_000, after_update)
+    first = rollbacks[0]
+    assert first["trouble"] == trouble and first["back_to"] == first["step"] - 4000 <= 6000
+    assert seen[first["step"]].equal(seen[first["back_to"]])
+    assert all(later["step"] >= first["step"] + 2000 for later in rollbacks[1:])
+    assert actor.log_std.min() > -1 and (tmp_path / "abandoned").is_dir()
