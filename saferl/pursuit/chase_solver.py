@@ -39,7 +39,8 @@ from .rules import require_whole
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #baee15b3
 COMMANDS = np.array([(speed, turn) for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)])
-FARTHEST = 7.0  # m
+_FOCUS, FARTHEST = 0.38, 7.0  # m
+_SPAN = math.log((FARTHEST - _FOCUS) / (CAPTURE - _FOCUS))
 MAX_RESOLUTION = 160  # the game's own solution then needs about 600 MB
 
 
@@ -53,7 +54,7 @@ def grid_poses(resolution: int) -> np.ndarray:
     """Every grid point as a relative pose (n x 4)."""
     rings, bearings, headings = grid_shape(resolution)
     r, bearing, heading = np.meshgrid(
-        np.geomspace(CAPTURE, FARTHEST, rings),
+        _FOCUS + np.geomspace(CAPTURE - _FOCUS, FARTHEST - _FOCUS, rings),
         np.linspace(0, math.pi, bearings),
         np.arange(headings) * math.tau / headings,
         indexing="ij",
@@ -71,7 +72,7 @@ def _locate(pose: Pose, shape: tuple[int, int, int]) -> tuple[int, float, float,
     x, y, cos, sin = relative((0.0, 0.0, 1.0, 0.0), pose)
     rings, bearings, headings = shape[0], shape[1] - 1, shape[2] - 1
     distance = max(math.sqrt(x * x + y * y), CAPTURE)
-    r = math.log(min(distance, FARTHEST) / CAPTURE) / math.log(FARTHEST / CAPTURE) * (rings - 1)
+    r = math.log((min(distance, FARTHEST) - _FOCUS) / (CAPTURE - _FOCUS)) / _SPAN * (rings - 1)
     bearing = math.atan2(y, x) / math.pi * bearings
     heading = math.atan2(sin * x - cos * y, cos * x + sin * y) / math.tau % 1.0 * headings
     i, j, k = (
