@@ -19,6 +19,7 @@ from .corridor import hold_signalled, lane_at
 from .physics import account, controls, reward
 from .rules import DT, HOLD, Rules
 from .shield import ROWS
+from .state import State
 from .world import TrafficWorld
 from ..safety.arrays import floats
 
@@ -57,10 +58,12 @@ def _take_in(
 ) -> float:
     """Account for one physics step. Returns the reward, if that was the action's last."""
     road, episode, ego = roads[0], episodes[0], cars[0, 0]
-    before = ego.x, ego.heading, ego.speed
+    before = ego.x - road.loop * (ego.x > road.loop / 2), ego.heading, ego.speed  # x may be < 0
     for index in range(len(rows)):
         car, row = cars[0, index], rows[index]
         car.x, car.y, car.heading, car.speed = row[0], row[1], row[2], max(row[3], 0.0)
+        if index:
+            car.x %= road.loop
         target = lane_at(road, row[4])
         if index and target != car.target and target == lane_at(road, ego.y):
             episode.cut_ins += 0 < car.x - ego.x < 50
@@ -86,7 +89,7 @@ class ExternalWorld(TrafficWorld):
     def _advance(self, actions: np.ndarray) -> np.ndarray:
         rewards, shape = np.zeros(self.num_envs), (self.rules.vehicles + 1, 5)
         for slot, simulator in enumerate(self.simulators):
-            one = self.state.road, *(part[slot : slot + 1] for part in self.state[1:])
+            one = State(self.state.road, *(part[slot : slot + 1] for part in self.state[1:]))
             for _ in range(HOLD):
                 if not self.state.episodes["over"][slot]:
                     rows, crashed = simulator.step(*_command(*one, actions[slot]))

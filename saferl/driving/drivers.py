@@ -109,10 +109,8 @@ def _ram(seen: np.ndarray) -> np.ndarray:
 
 def _weave(seen: np.ndarray) -> np.ndarray:
     """The baseline's pedals, and a slalom inside the lane."""
-    steering = np.where(seen[:, _OFFSET] > 0, -0.5, 0.5)
-    steering[abs(seen[:, _SIDEWAYS]) > 0.5] = -0.5 * np.sign(
-        seen[abs(seen[:, _SIDEWAYS]) > 0.5, _SIDEWAYS]
-    )
+    sideways = seen[:, _SIDEWAYS]
+    steering = np.where(np.where(abs(sideways) > 0.5, sideways, seen[:, _OFFSET]) > 0, -0.5, 0.5)
     return np.column_stack([_drive(Driver(threshold=np.inf), seen)[:, 0], steering])
 
 
