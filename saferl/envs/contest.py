@@ -27,6 +27,7 @@ class Contest:
     horizon: int  # decisions in the longest episode
     scripts: Mapping[str, Mapping[str, Callable[[], Policy]]] = field(default_factory=dict)
     cold_start: Callable[[int], World] | None = None  # where the second player practises first
+    make_training_game: Callable[[int], Game] | None = None  # if its starts are not the test's
     can_be_balanced: bool = True  # False if one side wins every well-played episode
 
     @property

@@ -75,6 +75,7 @@ def time_to_capture(x0: float, y0: float, x1: float, y1: float) -> float:
 CHASE_FEATURES = (
     *("x", "y", "cos", "sin", "distance", "nearness", "bearing_cos", "bearing_sin"),
     *("near_x", "near_y", "away_cos", "away_sin"),  # the last two: its heading from the sight line
+    "closeness",  # 1 on the capture circle, and a half 10 cm outside it
 )
 SCALE = 3.0  # m for one unit of position or distance
 
@@ -85,7 +86,7 @@ _POSE = record_type("x y cos sin")
 @jit
 def chase_features(poses: np.ndarray) -> np.ndarray:
     """The `CHASE_FEATURES` of n relative poses (n x 4)."""
-    out = np.empty((len(poses), 12), np.float32)
+    out = np.empty((len(poses), 13), np.float32)
     for i in range(len(poses)):
         x, y, cos, sin = poses[i, 0], poses[i, 1], poses[i, 2], poses[i, 3]
         r = max(math.sqrt(x * x + y * y), 1e-9)
@@ -100,6 +101,7 @@ def chase_features(poses: np.ndarray) -> np.ndarray:
         )
         row[6], row[7], row[8], row[9] = x / r, y / r, 2 * near * x / r, 2 * near * y / r
         row[10], row[11] = to_body(cos, sin, x / r, y / r)
+        row[12] = 0.1 / (0.1 + max(r - CAPTURE, 0.0))
     return out
 
 
@@ -108,11 +110,13 @@ def poses_in(features: np.ndarray) -> np.ndarray:
     return features[:, :4] * np.array([SCALE, SCALE, 1, 1])
 
 
-# %% ../../nbs/lib/pursuit/20_chase.ipynb #8ca4ab46
+# %% ../../nbs/lib/pursuit/20_chase.ipynb #c6cdcc08
 @jit
-def _start(episodes: np.ndarray, poses: np.ndarray, slots: np.ndarray) -> None:
+def _start(episodes: np.ndarray, poses: np.ndarray, slots: np.ndarray, close_share: float) -> None:
     for i in slots:
         r = uniform(episodes[i], 1.0, 3.0)
+        if uniform(episodes[i], 0.0, 1.0) < close_share:
+            r = CAPTURE + 0.005 + 0.5 * uniform(episodes[i], 0.0, 1.0) ** 2
         bearing, heading = uniform(episodes[i], 0.0, math.tau), uniform(episodes[i], 0.0, math.tau)
         poses[i, 0] = 0.0, 0.0, 1.0, 0.0
         poses[i, 1, :2] = r * math.cos(bearing), r * math.sin(bearing)
@@ -158,17 +162,17 @@ def _step(
     return reward, ended
 
 
-# %% ../../nbs/lib/pursuit/20_chase.ipynb #2d978c7b
+# %% ../../nbs/lib/pursuit/20_chase.ipynb #7fa6296c
 class ChaseGame:
     """`num_envs` open chases. `poses` is n x 2 robots x (x, y, cos, sin)."""
 
     players = ROLES
 
-    def __init__(self, num_envs: int = 1) -> None:
+    def __init__(self, num_envs: int = 1, close_share: float = 0.0) -> None:
         require_whole("num_envs", num_envs, 1, MAX_GAMES)
         self.num_envs, self.poses = num_envs, np.zeros((num_envs, 2, 4))
         self.episodes = np.zeros(num_envs, _EPISODE)
-        self.episodes["over"] = 1
+        self.episodes["over"], self.close_share = 1, float(close_share)
         seen = spaces.Box(-12, 12, (len(CHASE_FEATURES),), np.float32)
         self.observation_spaces = dict.fromkeys(ROLES, seen)
         self.action_spaces = {role: spaces.Box(-1, 1, (2,), np.float32) for role in ROLES}
@@ -177,7 +181,7 @@ class ChaseGame:
         slots = np.arange(self.num_envs)[slots]  # compiled code does not check its indices
         self.episodes[slots] = np.zeros((), _EPISODE)
         self.episodes["random"][slots] = seeds
-        _start(self.episodes, self.poses, slots)
+        _start(self.episodes, self.poses, slots, self.close_share)
 
     def observe(self, player: str) -> np.ndarray:
         return chase_features(_relative_poses(self.poses))

@@ -64,6 +64,7 @@ def chase() -> Contest:
             "evader": {"random": Wander, "flee": partial(Direct, "evader")},
         },
         cold_start=lambda n: Seat(ChaseGame(n), "evader", Direct("pursuer", pace=0.5)),
+        make_training_game=partial(ChaseGame, close_share=0.6),
         can_be_balanced=False,
     )
 

@@ -36,8 +36,9 @@ class Side:
         seed: int,
         device: str = "cpu",
     ) -> None:
+        game = (contest.make_training_game or contest.make_game)(envs)
         # Nobody moves until a phase names the opponent, so any policy can hold the seat.
-        self.match = Match(contest.make_game(envs), player, Mixture([freeze(Actor(1))], [1]))
+        self.match = Match(game, player, Mixture([freeze(Actor(1))], [1]))
         self.learner = PPOLearner(self.match, make_actor, settings, seed, device)
         self.entropy, self.save_every = EntropyMonitor(), 100_000
         self.health: HealthMonitor | None = None

@@ -4,12 +4,14 @@ import signal
 import socket
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import psutil
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from saferl.app.cli import main
+from saferl.app.notebooks import Notebook, execute
 from saferl.app.status import run_status
 from saferl.core.runs import is_being_written
 
@@ -112,3 +114,12 @@ def test_the_demo_captures_without_contact(tmp_path, call):
     assert metrics["train_collisions"] == metrics["test_collisions"] == 0
     pictures = [line.split()[1] for line in output.splitlines() if line.startswith("picture")]
     assert len(pictures) == 3 and all((tmp_path / name).stat().st_size > 5000 for name in pictures)
+
+
+def test_a_finished_notebook_leaves_no_thread_or_socket_behind():
+    cell = nbformat.v4.new_code_cell('out: str = ""', metadata={"tags": ["parameters"]})
+    notebook, held = Notebook("empty", nbformat.writes(nbformat.v4.new_notebook(cells=[cell]))), []
+    for _ in range(3):
+        execute(notebook, {})
+        held.append((psutil.Process().num_threads(), psutil.Process().num_fds()))
+    assert all(later <= first for first, later in zip(held[0], held[2]))

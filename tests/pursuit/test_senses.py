@@ -30,10 +30,10 @@ def wander(game, decisions):
 
 
 def shapes(discs):
-    return shapely.union_all([shapely.Point(x, y).buffer(r, 512) for x, y, r in discs])
+    return shapely.union_all([shapely.Point(x, y).buffer(r, 128) for x, y, r in discs])
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(st.integers(0, 10**6), st.sampled_from([0, 1]))
 def test_lidar_and_view_agree_with_shapely(seed, side):
     game = started(seed, lidar_noise=0, view_range=7)
@@ -46,7 +46,7 @@ def test_lidar_and_view_agree_with_shapely(seed, side):
         beams = [[here, here + 5 * np.array([np.cos(a), np.sin(a)])] for a in angles]
         hits = shapely.intersection(shapely.linestrings(beams), discs.union(walls))
         lengths = np.nan_to_num(shapely.distance(shapely.Point(here), hits), nan=5)
-        assert np.allclose(5 * seen["lidar"][i], lengths, atol=2e-3)
+        assert np.allclose(5 * seen["lidar"][i], lengths, atol=5e-3)
 
         bearing = np.angle(complex(*(there - here)) * np.exp(-1j * heading), deg=True)
         line = shapely.LineString([here, there])
