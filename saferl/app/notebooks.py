@@ -21,6 +21,7 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 
 import saferl
@@ -87,10 +88,25 @@ _kernels: list[AsyncKernelManager] = []
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
-def _kernel_manager(scratch: Path) -> AsyncKernelManager:
+class _Kernel(AsyncKernelManager):
+    """Remembers its client, whose threads and sockets papermill would leave open for ever."""
+
+    last_client: Any = None
+
+    def client(self, **options: Any) -> Any:
+        self.last_client = super().client(**options)
+        return self.last_client
+
+    def close(self) -> None:
+        if self.last_client:
+            self.last_client.stop_channels()
+        run_sync(self.cleanup_resources)()
+
+
+def _kernel_manager(scratch: Path) -> _Kernel:
     sockets = {} if sys.platform == "win32" else {"transport": "ipc", "ip": str(scratch / "kernel")}
     own_python = KernelSpecManager(kernel_dirs=[])
-    kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=own_python, **sockets)
+    kernel = _Kernel(kernel_name="python3", kernel_spec_manager=own_python, **sockets)
     assert kernel.kernel_spec is not None
     kernel.kernel_spec.env = _KEEP_MEMORY
     return kernel
@@ -134,7 +150,7 @@ def _papermill(notebook: Notebook, parameters: Mapping[str, Any], output: Path, 
         ) from None
     finally:
         _kill(kernel)
-        kernel.cleanup_connection_file()
+        kernel.close()
         _kernels.remove(kernel)
 
 
