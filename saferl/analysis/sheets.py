@@ -13,7 +13,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -127,6 +127,7 @@ class Sheet:
     decimal: str | None
     has_header: bool
     ends_cleanly: bool  # the last row has its line end, so its last cell is whole
+    units: dict[str, str] = field(default_factory=dict)  # from a row of units below the header
 
     def find(self, *names: str) -> str | None:
         """The column that matches the first of `names` to match one."""
@@ -263,7 +264,11 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[_Row]:
 
 
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #c3088d07
-_UNIT = re.compile(r"|-|%|\[.*\]|\(.*\)|m?s|sec|k?m(/[sh]\S*)?|rad(/s)?|deg|hz", re.IGNORECASE)
+_UNIT = re.compile(
+    r"|-|%|\[.*\]|\(.*\)|[mnuµ]?s|sec|(milli)?seconds|([kcm]?m|ft)(/[sh]\S*)?|feet|met(re|er)s"
+    r"|rad(/s)?|deg|hz",
+    re.IGNORECASE,
+)
 
 
 def _header_index(rows: list[_Row]) -> int | None:
@@ -360,6 +365,8 @@ def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
         comments = (row.cells for row in _rows(path, [above[-1].lstrip("# ")], separator))
         header = next((cells for cells in comments if len(cells) == len(rows[0].cells) > 1), [])
     ends_cleanly = not rows or rows[-1].line < len(lines)
+    below = rows[0].cells if rows else []
+    units = dict(zip(header, below)) if all(map(_UNIT.fullmatch, below)) else {}
     if not (rows := _data_rows(path, rows, header, ends_cleanly)):
         raise InputError(f"{path} has no rows below its header. Wait for some, or export it again.")
     return Sheet(
@@ -371,4 +378,5 @@ def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
         decimal,
         has_header=bool(header),
         ends_cleanly=rows[-1].line < len(lines),
+        units=units,
     )

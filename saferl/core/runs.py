@@ -5,6 +5,8 @@
 # %% auto #0
 __all__ = [
     "FORMAT_VERSION",
+    "data_files",
+    "fingerprint",
     "identity",
     "differences",
     "is_finished",
@@ -20,6 +22,7 @@ __all__ = [
 # %% ../../nbs/lib/core/08_runs.ipynb #f4b0b12e
 import contextlib
 import csv
+import functools
 import hashlib
 import io
 import json
@@ -35,21 +38,64 @@ from .files import cannot_write, checksum, read_json, write_atomically, write_js
 from .provenance import provenance
 from .settings import load_settings
 
+
 # %% ../../nbs/lib/core/08_runs.ipynb #95c0ce3b
+def data_files(path: Path) -> list[Path]:
+    """The file `path`, or the tables directly in that folder, by name."""
+    if not path.is_dir():
+        return [path]
+    try:
+        tables = [p for p in path.iterdir() if p.suffix.lower() in (".csv", ".tsv", ".txt")]
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return sorted(p for p in tables if p.is_file() and not p.name.startswith((".", "~$")))
+
+
+@functools.lru_cache(maxsize=4096)
+def _checksum_once(path: Path, size: int, changed: int) -> str:
+    return checksum(path)
+
+
+def fingerprint(path: Path) -> str:
+    """The checksum of a file, or of the names and checksums of a folder's tables."""
+    sums = {}
+    for file in data_files(path):
+        try:
+            about = file.stat()
+            sums[file.name] = _checksum_once(file.resolve(), about.st_size, about.st_ctime_ns)
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    whole = hashlib.sha256(json.dumps(sums).encode()).hexdigest()
+    return "sha256:" + (whole if path.is_dir() else sums[path.name])
+
+
+# %% ../../nbs/lib/core/08_runs.ipynb #800f4191
 FORMAT_VERSION = 1
+_PLACES = {"out", "resume_from"}
+
+
+def _recorded(name: str, value: Any) -> Any:
+    if name not in ("data", "base") or not value or not isinstance(value, str | Path):
+        return value
+    path = Path(value).expanduser()
+    # A notebook of the user's may mean something else by these names, such as "cifar" or a URL.
+    mistyped = len(path.parts) > 1 and "://" not in str(value) and not path.exists()
+    return fingerprint(path) if mistyped or path.is_dir() or path.is_file() else value
 
 
 def identity(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that decide a run's results."""
-    return {name: value for name, value in parameters.items() if name not in {"out", "resume_from"}}
+    return {name: _recorded(name, v) for name, v in parameters.items() if name not in _PLACES}
 
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
     """How the `stored` parameters differ from the `wanted` ones, in words; empty if they agree."""
     return ", ".join(
-        f"{name} is {value!r} there and {wanted.get(name)!r} here"
-        for name, value in identity(stored).items()
-        if value != wanted.get(name)
+        f"{name} is {value!r} there and {_recorded(name, wanted.get(name))!r} here"
+        for name, value in stored.items()
+        if name not in _PLACES
+        and value != wanted.get(name)
+        and value != _recorded(name, wanted.get(name))
     )
 
 
@@ -86,9 +132,10 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-# %% ../../nbs/lib/core/08_runs.ipynb #efc5ce99
+# %% ../../nbs/lib/core/08_runs.ipynb #14094342
 def check_folder(folder: Path, experiment: str, parameters: Mapping[str, Any]) -> None:
     """Refuse a folder that holds anything but the run with these parameters."""
+    identity(parameters)  # a mistyped path to data stops a sweep here, before its first run
     if (folder / "config.json").exists():
         config = read_config(folder)
         if config["experiment"] != experiment:
