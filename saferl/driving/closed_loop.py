@@ -44,6 +44,7 @@ from saferl.driving.situations import (
     pairs,
     points,
     speed_of,
+    way_back,
 )
 from .tracker import CAR, HOLD, TRACKED, follow, look, take_over
 from .tracks import read_tracks
@@ -61,8 +62,6 @@ class Task:
     disturbance: float = 1.0  # scales all disturbances
     authority: float = 2.0  # a_max, in m/s^2
     comfort: float = 0.01  # the reward's price for squared jerk
-    tau: float = 1.5
-    level: float = 0.0
 
     def __post_init__(self) -> None:
         if not (2 <= self.seconds <= 120 and self.seconds % 0.5 == 0):
@@ -145,6 +144,7 @@ def corrected(base: Planner, policy: Any, task: Task) -> Planner:
 
 
 # %% ../../nbs/lib/driving/28_closed_loop.ipynb #d9b6556a
+_LEAD, _PRICE = 1.5, 0.2
 _TOTALS = ("episode_return", "error", "fde", "jerk", "delta", "aside", "collisions", "miss")
 
 
@@ -225,20 +225,14 @@ class WaypointWorld:
         rows, own = self.cars["row"][slots, None] + ticks, (slots[:, None], PAST + ticks)
         trail = self.trails[own]
         offset = (trail - self.recordings.place[rows])[:, 2:]
-        miss = np.abs(offset[:, -1] + self.task.tau * (offset[:, -1] - offset[:, 0]) / (HOLD * DT))
+        miss = np.abs(offset[:, -1] + _LEAD * (offset[:, -1] - offset[:, 0]) / (HOLD * DT))
         # The first ticks' differences would reach back into the recording, and its noise.
         jerk = (np.abs(np.diff(trail, 3) / DT**3) ** 2 * (ticks[:, 3:] >= 3)).sum(axis=1)
         contacts = (self.recordings.front[rows] - self.stations[own] < CAR_LENGTH)[:, 3:].sum(
             axis=1
         )
         faults = contacts / HOLD + (aside > LANE)
-        reward = (
-            totals["miss"]
-            - miss
-            - self.task.comfort * jerk / HOLD
-            - faults
-            - self.task.level * miss
-        )
+        reward = totals["miss"] - miss - self.task.comfort * jerk / HOLD - faults - _PRICE * miss
 
         scored, error = tick <= self.task.ticks, np.abs(offset[:, 1:])
         totals["error"] += scored * error.sum(axis=1)
@@ -274,10 +268,14 @@ class WaypointWorld:
         return np.abs(self.trails[slots[:, None], PAST + ticks] - recorded)
 
     def hindsight(self) -> np.ndarray:
-        """The actions that would plan the recorded driver's next places. They are privileged: use
-        them as labels, or to check the task, and never as an input."""
-        rows = (self.cars["row"] + self.cars["tick"])[:, None] + HOLD * np.arange(1, TRACKED + 1)
-        wanted = (self.recordings.place[rows] - self.cars["place"][:, None]) / self.facing[:, None]
+        """The actions that would lead smoothly back to the recorded driver. They are privileged:
+        use them to check the task, and never as an input."""
+        ticks = self.cars["tick"][:, None] + np.array([-2, 0, *(HOLD * np.arange(1, TRACKED + 1))])
+        recorded = self.recordings.place[self.cars["row"][:, None] + ticks]
+        own = np.take_along_axis(self.trails, PAST + ticks[:, :2], axis=1)
+        earlier, offset = np.hsplit(own - recorded[:, :2], 2)
+        ahead = recorded[:, 2:] + way_back(offset, (offset - earlier) / (2 * DT), TIMES[:TRACKED])
+        wanted = (ahead - own[:, 1:]) / self.facing[:, None]
         return ((wanted - self.planned) / self.task.bounds).view(float).clip(-1, 1)
 
     def render(self, slot: int) -> np.ndarray:

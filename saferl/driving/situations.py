@@ -18,9 +18,11 @@ __all__ = [
     "MAX_WINDOWS",
     "ALONG",
     "FEATURES",
+    "GROUPS",
     "sense",
     "points",
     "pairs",
+    "way_back",
     "Windows",
     "cut_windows",
     "speed_of",
@@ -28,7 +30,7 @@ __all__ = [
 ]
 
 # %% ../../nbs/lib/driving/25_situations.ipynb #d298781c
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,6 +84,12 @@ def pairs(places: np.ndarray) -> np.ndarray:
 
 
 # %% ../../nbs/lib/driving/25_situations.ipynb #fd7f0a3d
+@jit
+def way_back(offset: Any, rate: Any, t: Any) -> Any:
+    """What is left of an offset after `t` seconds, for numbers or arrays."""
+    return (offset + (rate + 1.5 * offset) * t) * np.exp(-1.5 * t)
+
+
 class Windows(NamedTuple):
     """Situations, and what the driver did next."""
 
@@ -96,20 +104,18 @@ def _cut(
     rows: np.ndarray,
     push: np.ndarray,
     lasted: np.ndarray,
-    omega: float,
     z: np.ndarray,
     future: np.ndarray,
     travel: np.ndarray,
 ) -> None:
     trail, stations = np.empty(PAST + 1 + FUTURE, np.complex128), np.empty(PAST + 1 + FUTURE)
     times = DT * np.arange(-PAST, FUTURE + 1)
-    decay = np.exp(-omega * times)
     for i, row in enumerate(rows):
         route, rate = route_of(recordings, row), push[i] * lasted[i]
         for j, t in enumerate(times):
             offset = push[i] * max(lasted[i] + min(t, 0.0), 0.0) ** 2 / 2  # along + i across
             if t > 0:
-                offset = (offset + (rate + omega * offset) * t) * decay[j]
+                offset = way_back(offset, rate, t)
             station = recordings.station[row - PAST + j]
             stations[j] = station + offset.real
             foot, direction = point_at(route, stations[j])
@@ -130,7 +136,7 @@ MAX_WINDOWS = 400_000
 
 
 def cut_windows(
-    recordings: Recordings, every: int = 10, push: float = 0.0, seed: int = 0, omega: float = 1.0
+    recordings: Recordings, every: int = 10, push: float = 0.0, seed: int = 0
 ) -> Windows:
     """A window at `every` rows, or a random 400,000 of them. `push` is the standard deviation of
     the acceleration that moved the car, in m/s^2."""
@@ -143,12 +149,14 @@ def cut_windows(
     pushes = push * points(random.normal(size=(n, 2)))[:, 0]
     shapes = (n, SIZE), (n, FUTURE, 2), (n, FUTURE)
     windows = Windows(*(np.empty(shape, np.float32) for shape in shapes))
-    _cut(recordings, rows, pushes, random.uniform(0.5, 3, n), omega, *windows)
+    _cut(recordings, rows, pushes, random.uniform(0.5, 3, n), *windows)
     return windows
 
 
 # %% ../../nbs/lib/driving/25_situations.ipynb #6f2c2e9f
 ALONG, FEATURES = 33, 39
+GROUPS = {"speed": slice(0, 1), "accelerations": slice(1, 7), "bends": slice(7, 20)}
+GROUPS |= {"front": slice(20, ALONG)}
 
 
 def speed_of(z: np.ndarray) -> np.ndarray:
