@@ -128,8 +128,8 @@ def load_base(path: Path | str) -> Planner:
 
 
 # %% ../../nbs/lib/app/25_waypoints.ipynb #06abfc4f
-_OF_BASE = ("data", "test", "skip", "seed", "push", "base", "ignore")
-_OF_BASE += ("base_width", "base_epochs", "base_decay")
+_OF_BASE = ["data", "test", "skip", "seed", "push", "base", "ignore"]
+_OF_BASE += ["base_width", "base_epochs", "base_decay"]
 
 
 def find_base(folder: Path, parameters: Mapping[str, Any]) -> Path | None:
