@@ -4,6 +4,7 @@
 
 # %% auto #0
 __all__ = [
+    "METHODS",
     "split_of",
     "task_of",
     "ignored_features",
@@ -53,8 +54,10 @@ from ..learning.actors import Actor
 from ..learning.agents import Agent, load_policy
 from ..learning.cloning import Clone, imitate
 
-
 # %% ../../nbs/lib/app/25_waypoints.ipynb #d74035c9
+METHODS = ("sft", "residual", "supervised", "scratch")
+
+
 def _names(listed: str) -> list[str]:
     return [name.strip() for name in listed.split(",") if name.strip()]
 
@@ -66,6 +69,8 @@ def split_of(parameters: Mapping[str, Any]) -> Split:
 
 def task_of(parameters: Mapping[str, Any], **changes: float) -> Task:
     """The closed loop's settings."""
+    if parameters["method"] not in METHODS:
+        raise unknown("method", parameters["method"], METHODS)
     task = Task(**{field.name: parameters[field.name] for field in fields(Task)} | changes)
     return (
         replace(task, authority=3 * task.authority) if parameters["method"] == "scratch" else task
