@@ -57,7 +57,8 @@ CAR = np.dtype(
 
 # %% ../../nbs/lib/driving/27_tracker.ipynb #0e1ff1c3
 _LOOK = 1.0
-_AIM = spline_weights(TIMES[:TRACKED], _LOOK + DT * np.arange(HOLD))
+# A copy, since numba does not cache code that reads a view.
+_AIM = spline_weights(TIMES[:TRACKED], _LOOK + DT * np.arange(HOLD)).copy()
 
 
 @inline

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pytest
+
+from saferl.driving.demonstrations import generate_tracks
+from saferl.driving.planners import fit_road_ridge
+from saferl.driving.recordings import prepare
+from saferl.driving.situations import cut_windows
+
+
+@pytest.fixture(scope="session")
+def openacc():
+    folder = Path(__file__).parents[3] / "shared" / "data" / "openacc"
+    if not folder.is_dir():
+        pytest.skip("the OpenACC files are not in ../shared/data/openacc")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    return prepare(generate_tracks(seed, seconds=80) for seed in range(4))
+
+
+@pytest.fixture(scope="session")
+def unseen():
+    return prepare(generate_tracks(10))
+
+
+@pytest.fixture(scope="session")
+def ridge(recordings):
+    return fit_road_ridge(cut_windows(recordings, 3, push=0.15))

@@ -1,0 +1,104 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from saferl.analysis.studies import load_runs
+from saferl.app.studies import STUDIES
+from saferl.app.waypoints import run_world
+from saferl.core.runs import fingerprint
+from saferl.driving.demonstrations import generate_tracks
+from saferl.driving.planners import constant_velocity, open_loop_errors
+from saferl.driving.recordings import prepare
+from saferl.driving.situations import cut_windows
+from saferl.driving.tracks import read_tracks
+from saferl.evaluation.evaluator import evaluate
+from saferl.learning.agents import load_policy
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.filterwarnings("ignore:.*split tracks")
+
+
+def saferl(folder, *words):
+    command = [Path(sys.executable).with_name("saferl"), *words]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
+
+
+def test_constant_velocity_gives_the_reference_errors(openacc):
+    """The figures are those of an independent implementation."""
+    windows = cut_windows(prepare(read_tracks(openacc / "handling_part35.csv")))
+    errors = open_loop_errors(constant_velocity, windows)
+    assert list(errors.values()) == pytest.approx([1.98, 5.41, 5.04, 14.03], rel=0.03)
+
+
+def test_the_file_with_most_jumps_loses_them_and_little_else(openacc):
+    tracks = read_tracks(path := openacc / "handling_part26.csv")
+    placed = pd.read_csv(path, skiprows=5).filter(regex=r"^E\d").notna().to_numpy().sum()
+    assert placed - tracks.attrs["dropped"]["isolated"] == len(tracks) > 0.995 * placed
+    steps = tracks.groupby("track")[["t", "x", "y"]].diff().dropna()
+    assert np.allclose(steps.t, 0.1) and np.hypot(steps.x, steps.y).max() < 3
+
+
+def test_the_stored_base_beats_ridge_and_is_the_same_under_every_head():
+    runs = load_runs(ROOT / "runs" / "waypoints").query("method != 'scratch'")
+    assert runs.base_unchanged.all() and (runs.groupby("seed").base_sha256.nunique() == 1).all()
+    alone = runs[runs.method == "sft"].set_index("seed")
+    for run in runs.itertuples():
+        probes = pd.read_csv(run.folder / "probes.csv", index_col="probe")
+        if run.method == "sft":
+            assert run.ade_3s < probes.ade_3s["ridge"] and run.ade_5s < probes.ade_5s["ridge"]
+        else:
+            assert probes.ade["zero delta"] == pytest.approx(alone.ade[run.seed], rel=1e-5)
+
+
+def test_a_stored_run_replays(openacc):
+    assert STUDIES["waypoints"].parameters["data"] == fingerprint(openacc)
+    folder = ROOT / "runs/waypoints/openacc/residual/seed-3"
+    again = evaluate(load_policy(folder), run_world(folder, 300, str(openacc)), 300)
+    np.testing.assert_allclose(again.ade, pd.read_csv(folder / "episodes.csv").ade, atol=0.01)
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_on_ones_own_files_and_takes_up_a_base(tmp_path):
+    (tmp_path / "drives").mkdir()
+    for seed in range(2):
+        generate_tracks(seed, 3, 60).to_csv(tmp_path / f"drives/{seed}.csv", sep=";", decimal=",")
+    small = ["run", "train_waypoints", f"data={tmp_path / 'drives'}", "envs=50", "timesteps=2000"]
+    first = saferl(tmp_path, *small, "episodes=20", "--out", "first")
+    assert first.returncode == 0, first.stderr
+    assert (tmp_path / "first/figures/episode.gif").is_file()
+
+    brought = ["base=first/base.pt", "method=sft", "pictures=false", "episodes=20"]
+    second = saferl(tmp_path, *small, *brought, "--out", "second")
+    assert second.returncode == 0, second.stderr
+    alone = pd.read_csv(tmp_path / "first/probes.csv", index_col="probe").ade["zero delta"]
+    metrics = json.loads((tmp_path / "second/metrics.json").read_text())
+    assert metrics["ade"] == pytest.approx(alone, rel=1e-5)
+    for record in [*tmp_path.glob("*/*.json"), *tmp_path.glob("[fs]*/*.csv")]:
+        assert not re.search("drives|first/", record.read_text()), record
+
+
+@pytest.mark.slow
+def test_the_analysis_rebuilds_the_published_tables(tmp_path):
+    made = saferl(tmp_path, "run", "waypoints", f"runs={ROOT / 'runs'}", "--out", "made")
+    assert made.returncode == 0, made.stderr
+    published = {path.name: path for path in (ROOT / "papers/figures").glob("waypoints_*")}
+    assert {path.name for path in (tmp_path / "made").iterdir()} == set(published)
+    for name in (name for name in published if name.endswith(".md")):
+        assert (tmp_path / "made" / name).read_text() == published[name].read_text(), name
+
+
+@pytest.mark.slow
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    generate_tracks(0, 3, 60).to_csv("drive.csv", index=False)
+    scope = {}
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/waypoints.md").read_text(), re.S):
+        exec(block, scope)
+    assert scope["episodes"].success.mean() > 0.8
+    assert scope["plan"](np.zeros((2, 52))).shape == (2, 10, 2)
