@@ -22,6 +22,9 @@ from .track_columns import samples_of
 def _usable(samples: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, dict[str, int]]:
     """The sound samples, by vehicle and time, and the number dropped for each cause."""
     placed = np.isfinite(samples[["t", "x", "y"]]).all(axis=1)
+    if not placed.any():
+        t, x, y = samples.attrs["names"]
+        raise InputError(f"{path} has no row with all of {t}, {x} and {y}. Fill the empty column.")
     if 2 * (unnamed := placed & (samples.vehicle == "")).sum() > placed.sum():
         raise InputError(
             f"{path}, line {samples.line[unnamed].iloc[0]} has no track id, like most rows. "

@@ -140,6 +140,11 @@ def test_bad_settings_are_named(unseen, options, message):
         make_env(tracks=unseen, **options).reset()
 
 
+def test_tracks_that_would_fill_the_memory_are_refused():
+    with pytest.raises(InputError, match="over 556 hours"):
+        prepare(pd.DataFrame({"track": 1, "t": [0, 1e9], "x": [0, 1], "y": 0}))
+
+
 def test_one_file_is_split_in_time(tmp_path):
     pd.DataFrame({"id": 1, "t": T, "x": 10 * T, "y": 0}).to_csv(tmp_path / "one.csv")
     train, test, _ = load_split(tmp_path / "one.csv")

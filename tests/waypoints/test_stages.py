@@ -104,7 +104,7 @@ def test_a_run_knows_its_data_by_content_and_not_by_place(tmp_path):
         (tmp_path / place).mkdir()
         (tmp_path / place / "drive.csv").write_text("id,t,x,y\n")
     run = Run("test", {"data": str(tmp_path / "here"), "out": tmp_path / "run"})
-    assert "here" not in (run.folder / "config.json").read_text().replace("where", "")
+    assert tmp_path.name not in (run.folder / "config.json").read_text()
     check_folder(run.folder, "test", moved := {"data": str(tmp_path / "there")})
     (tmp_path / "there" / "more.csv").write_text("id,t,x,y\n")
     with pytest.raises(RunError, match="data is 'sha256:"):

@@ -30,7 +30,7 @@ def saferl(folder, *words):
 
 
 def test_constant_velocity_gives_the_reference_errors(openacc):
-    """The figures are those of an independent implementation."""
+    """The figures were measured with other code, before this was written."""
     windows = cut_windows(prepare(read_tracks(openacc / "handling_part35.csv")))
     errors = open_loop_errors(constant_velocity, windows)
     assert list(errors.values()) == pytest.approx([1.98, 5.41, 5.04, 14.03], rel=0.03)

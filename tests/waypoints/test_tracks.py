@@ -114,7 +114,7 @@ def test_a_doubt_is_named_and_its_remedy_works(read, text, message, remedy):
         (csv(CLEAN.assign(track=1)), "lines 2 and 42 put track 1 in two places"),
         (csv(CLEAN.assign(track=CLEAN.track.where(CLEAN.t == 0))), "line 3 has no track id"),
         (csv(CLEAN.assign(track=range(80))), "no vehicle with two positions"),
-        (csv(CLEAN.assign(x=np.nan)), "no vehicle with two positions"),
+        (csv(CLEAN.assign(x=np.nan)), "no row with all of t, x and y"),
         (csv(CLEAN.assign(t="9/10/2019 14:03")), "line 2: .* is not a time"),
         (csv(CLEAN).replace("61.25", "lost"), "line 3: 'lost'"),
         (openacc().replace("N10", "Alt10"), "E10 but no N10"),
