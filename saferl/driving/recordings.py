@@ -122,7 +122,7 @@ def prepare(tables: pd.DataFrame | Iterable[pd.DataFrame]) -> Recordings:
         grouped = table.groupby("track", sort=False)
         if first + (grouped.t.max() - grouped.t.min()).sum() / DT > MAX_ROWS:
             raise InputError(
-                f"The tracks last over {MAX_ROWS * DT / 3600:.0f} hours in all, which is the limit. "
+                f"The tracks last over {MAX_ROWS * DT / 3600:.0f} hours in all, the limit. "
                 "Check the unit of time, or use fewer."
             )
         tracks = [_at_ten_hertz(track) for _, track in grouped]
