@@ -28,6 +28,7 @@ test: lint
 	MPLBACKEND=Agg OMP_NUM_THREADS=1 $(BIN)/nbdev-test --n-workers 2
 	$(BIN)/pytest -q -n 2 -m "not slow"
 
+# The panel's test needs Chromium or Chrome on the PATH, or CHROMIUM=/path; without one it skips.
 test-slow: $(READY)
 	$(BIN)/pytest -q -n 2 -m slow
 

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from . import commands, compare
+from .options import OPTIONS
 from ..core.errors import SafeRLError
 
 
@@ -41,6 +42,32 @@ def _sweep_arguments(sweep: argparse.ArgumentParser) -> None:
     sweep.add_argument("--dry-run", action="store_true", help="print the plan and stop")
 
 
+def _evaluate_arguments(evaluate: argparse.ArgumentParser) -> None:
+    add = evaluate.add_argument
+    evaluate.epilog = "The environment's preset in settings.ini comes before the defaults shown."
+    add("checkpoint", help="a saferl run or checkpoint, a Stable-Baselines3 zip or a CleanRL model")
+    add("--env", metavar="ID", help="a Gymnasium id; by default inferred from the run or the path")
+    add("--out", metavar="DIR", help="the folder to write; by default a new one among the trials")
+    for name, option in OPTIONS.items():
+        about = f"{option.metadata['about']} ({option.default})"
+        flag = f"--{name.replace('_', '-')}"
+        if option.type is bool:
+            add(flag, action="store_const", const=True, help=about)
+        elif name == "video":
+            add(flag, nargs="?", const="single", metavar="KIND", help=about)
+        else:
+            add(flag, metavar="N", help=about)
+    add("--sampled", dest="deterministic", action="store_const", const=False, help="sample actions")
+    add("--repeat", dest="batches", action="store_const", const=0, help="repeat until Ctrl-C")
+    add("--follow", action="store_true", help="score each checkpoint of a run that is training")
+    add("--normaliser", "--normalizer", metavar="FILE", help="a saved VecNormalize, or none")
+    many: dict = {"action": "append", "default": []}
+    add("--set", metavar="name=value", help="an override of the environment; repeatable", **many)
+    add("--before-batch", metavar="MODULE:FUNCTION", help="changes the overrides for each batch")
+    add("--import", dest="imports", metavar="MODULE", help="registers an env or format", **many)
+    add("--quiet", action="store_true", help="print nothing but errors")
+
+
 def make_parser() -> argparse.ArgumentParser:
     """The parser of every command."""
     parser = argparse.ArgumentParser("saferl", description="Safe reinforcement learning studies.")
@@ -60,6 +87,7 @@ def make_parser() -> argparse.ArgumentParser:
     _sweep_arguments(
         command("sweep", "run every scenario, method and seed of a study", commands.sweep)
     )
+    _evaluate_arguments(command("evaluate", "score a saved policy", commands.evaluate))
     status = command("status", "list runs with their progress, speed and health", commands.status)
     status.add_argument("folders", nargs="*", type=Path, metavar="DIR")
     compare.add_arguments(command("compare", "test whether A is better than B", compare.main))

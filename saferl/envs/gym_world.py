@@ -27,6 +27,9 @@ class GymWorld:
         self.num_envs = num_envs
         self.observation_space: Any = self.envs[0].observation_space
         self.action_space: Any = self.envs[0].action_space
+        spec = self.envs[0].spec
+        self.horizon: int | None = spec.max_episode_steps if spec else None
+        self.fps: float | None = self.envs[0].metadata.get("render_fps")
         self._seen: list[Any] = [None] * num_envs
         self._going = np.zeros(num_envs, bool)
         kinds = {"episode_return": float, "length": int, "success": int, "collisions": float}
@@ -59,11 +62,24 @@ class GymWorld:
         self._going &= ~(terminated | truncated)
         return Outcome(reward, cost, terminated, truncated)
 
+    def stop(self, slots: np.ndarray) -> None:
+        """Leave `slots` where they are until they are reset."""
+        self._going[slots] = False
+
     def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:
         return {name: total[slots] for name, total in self._totals.items()}
 
     def render(self, slot: int) -> np.ndarray:
-        return np.asarray(self.envs[slot].render())
+        env = self.envs[slot]
+        # Each MuJoCo environment has an OpenGL context, and draws in whichever was used last.
+        viewer = getattr(getattr(env.unwrapped, "mujoco_renderer", None), "viewer", None)
+        if viewer is not None:
+            viewer.make_context_current()
+        return np.asarray(env.render())
+
+    def close(self) -> None:
+        for env in self.envs:
+            env.close()
 
     def state_dict(self) -> dict[str, Any]:
         return {}
