@@ -54,7 +54,7 @@ def lab(launch, tmp_path):
 
 
 @pytest.mark.slow
-def test_pick_start_watch_and_stop(browser, lab, models):
+def test_pick_start_watch_and_stop(lab, browser, models, request):
     from playwright.sync_api import expect
 
     Path("models").mkdir()
@@ -68,18 +68,26 @@ def test_pick_start_watch_and_stop(browser, lab, models):
     page.goto(server + notebook)
 
     def run_cell(number):
-        page.locator(".jp-CodeCell .cm-content").nth(number).click()
-        page.keyboard.press("Control+Enter")
+        cell = page.locator(".jp-CodeCell").nth(number)
+        for _ in range(30):  # JupyterLab drops a request while it is still connecting
+            cell.locator(".cm-content").click()
+            page.keyboard.press("Control+Enter")
+            page.wait_for_timeout(2000)
+            if cell.locator(".jp-InputPrompt").inner_text().strip("[ ]:\xa0"):
+                return
+        pytest.fail("the cell never ran")
 
     def photograph(name):
         page.screenshot(path=Path(os.getenv("SAFERL_SCREENSHOTS", "."), f"panel-{name}.png"))
 
     def field(name):
-        return page.locator(".jupyter-widgets").get_by_label(name, exact=True)
+        label = page.get_by_text(name, exact=True)
+        return page.locator(".widget-inline-hbox", has=label).locator("input, select")
 
+    request.addfinalizer(lambda: photograph("last"))
     status, frame = page.locator(".saferl-status"), page.locator(".saferl-frame")
     start, stop = (page.get_by_role("button", name=name, exact=True) for name in ("Start", "Stop"))
-    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
     run_cell(0)
 
     field("found").select_option(index=1)
@@ -119,4 +127,3 @@ def test_pick_start_watch_and_stop(browser, lab, models):
     expect(page.locator(".saferl-summary")).to_contain_text(
         f"over {summary['episodes']:,} episodes"
     )
-    photograph("stopped")
