@@ -69,10 +69,13 @@ def demo(arguments: Namespace) -> int:
 def sweep(arguments: Namespace) -> int:
     from saferl.app import studies
     from saferl.app import sweep as sweeps
+    from saferl.core.runs import identity
 
     settings, changes = load_settings(), assignments(arguments.parameters)
     study = studies.find_study(arguments.study)
-    stored = arguments.study in studies.STUDIES and not changes
+    # Saying where a study's own data lies does not change the study.
+    same = not changes or identity(changes) == {"data": study.parameters.get("data")}
+    stored = arguments.study in studies.STUDIES and same
     study = studies.adjust(study, changes, arguments.seeds, arguments.scenario, arguments.method)
     digest = hashlib.sha256(json.dumps(changes, sort_keys=True).encode()).hexdigest()[:8]
     out = arguments.out or (settings.runs if stored else settings.trials / f"sweep-{digest}")

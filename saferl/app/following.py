@@ -15,15 +15,19 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.runs import is_being_written, is_finished
 from ..learning.loading import find_policies, open_policy
-from ..learning.own_files import owning_run
+from ..learning.own_files import leads_profile, owning_run
 from ..learning.saved import SavedPolicy
 
 
 # %% ../../nbs/lib/app/15_following.ipynb #e3784fee
 def _versions(folder: Path) -> list[tuple[Path, int, int]]:
-    found = []
+    found, is_run = [], owning_run(folder) == folder.resolve()
     for path in find_policies(folder):
+        if is_run and len(path.relative_to(folder).parts) > 3:
+            continue  # one side's own checkpoints, which would mix two curves
         try:
+            if path.with_name("profile.csv").exists() and not leads_profile(path):
+                continue
             found.append((path, path.stat().st_mtime_ns, path.stat().st_size))
         except OSError:  # a rolling checkpoint, deleted just now
             continue

@@ -71,7 +71,7 @@ class Setting:
 
     def _build(self, saved: SavedPolicy, size: int) -> World:
         if self.ours:
-            return run_world(self.name, saved.parameters, size, self._current, saved.path.name)
+            return run_world(self.name, saved.parameters, size, self._current, saved.path)
         return gym_world(self.env, size, self._current, self._render)
 
     def world(self, saved: SavedPolicy, batch: int) -> World:
@@ -79,11 +79,13 @@ class Setting:
         if self.hook and batch != self._batch:
             changed = self.hook(batch, overrides := dict(self.overrides))
             self._batch, self._current = batch, overrides | dict(changed or {})
-        key = repr((self._current, saved.parameters, self.ours and saved.path.name))
+        key = repr((self._current, saved.parameters, self.ours and saved.path))
         if key != self._built[0]:
             self.close()
             self._built = key, self._build(saved, self.num_envs)
         if saved is not self._fitted:
+            if self.ours:
+                saved.policy = WORLDS[self.name].player(saved.path) or saved.policy
             saved.fit(self._built[1], self.name)
             self._fitted = saved
         return self._built[1]

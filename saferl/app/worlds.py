@@ -18,12 +18,13 @@ import ctypes.util
 import os
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
 
-from ..core.errors import InputError, SafeRLError
-from ..core.protocols import World
+from ..core.errors import InputError, SafeRLError, unknown
+from ..core.protocols import Policy, World
 from ..envs.gym_world import GymWorld
 
 
@@ -31,11 +32,12 @@ from ..envs.gym_world import GymWorld
 class Recipe(NamedTuple):
     """How to build an experiment's world, and which of its parameters shape it."""
 
-    build: Callable[[Mapping[str, Any], int, str, dict[str, Any]], World]
+    build: Callable[[Mapping[str, Any], int, Path, dict[str, Any]], World]
     parameters: tuple[str, ...]
+    player: Callable[[Path], Policy | None] = lambda _: None  # if the file is only part of it
 
 
-def _pursuit(parameters: Mapping[str, Any], size: int, _: str, more: dict[str, Any]) -> World:
+def _pursuit(parameters: Mapping[str, Any], size: int, _: Path, more: dict[str, Any]) -> World:
     from saferl.learning.methods import find_method
     from saferl.pursuit.scenarios import scenario_world
 
@@ -43,7 +45,22 @@ def _pursuit(parameters: Mapping[str, Any], size: int, _: str, more: dict[str, A
     return scenario_world(parameters, size, **{"filter": method.filter, "rows": method.rows} | more)
 
 
+def _selfplay(parameters: Mapping[str, Any], size: int, file: Path, more: dict[str, Any]) -> World:
+    from saferl.app.rivals import rival_world
+
+    for name in more.keys() - {"opponent"}:
+        raise unknown("option", name, ["opponent"])
+    return rival_world(parameters, size, file, more.get("opponent"))
+
+
+def _strategy(file: Path) -> Policy | None:
+    from saferl.app.rivals import whole_strategy
+
+    return whole_strategy(file)
+
+
 WORLDS = {
+    "train_selfplay": Recipe(_selfplay, ("game", "evader_speed", "discs", "filters"), _strategy),
     "train_pursuer": Recipe(_pursuit, ("arena", "discs", "evader", "evader_speed")),
 }
 
@@ -61,7 +78,7 @@ def run_world(
     parameters: Mapping[str, Any],
     num_envs: int,
     overrides: Mapping[str, Any],
-    file: str = "policy.pt",
+    file: Path = Path("policy.pt"),
 ) -> World:
     """The world of a run of `experiment`, changed by `overrides`, for the policy in `file`."""
     recipe = WORLDS[experiment]

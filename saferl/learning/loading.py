@@ -25,7 +25,7 @@ from ..core.errors import InputError
 from ..core.files import checksum
 from ..core.protocols import Policy
 from .archives import MAX_ARCHIVE_BYTES
-from .own_files import load_own
+from .own_files import leads_profile, load_own
 from .saved import SavedPolicy, infer_environment, read_normaliser
 
 
@@ -103,6 +103,7 @@ def policy_file(path: Path | str) -> Path:
     if not (found or path.is_dir()):
         raise InputError(f"{path} does not exist. Give a run folder or a policy file.")
     found = found or find_policies(path)
+    found = [file for file in found if leads_profile(file)] or found
     if found and all(file.parent.name.startswith("step-") for file in found):
         found = list({(file.parent.parent, file.name): file for file in found}.values())
     final = [f for f in found if f.name == "policy.pt" or (f.with_suffix("") / "args.yml").exists()]
@@ -155,7 +156,7 @@ def open_policy(path: Path | str, normaliser: Path | str = "") -> SavedPolicy:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}. Check it.") from None
     saved = loaded if isinstance(loaded, SavedPolicy) else SavedPolicy(loaded)
-    saved.path, saved.checksum, saved.format = file, digest, saved.format or name
+    saved.path, saved.checksum, saved.format = file, saved.checksum or digest, saved.format or name
     saved.env = saved.env or infer_environment(file)
     _add_normaliser(saved, str(normaliser))
     return saved

@@ -25,6 +25,11 @@ from saferl.core.seeds import EpisodeSeeds
 from saferl.learning.actors import Actor
 from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
+from saferl.learning.recurrent import new_player
+from saferl.pursuit.contests import contest_for
+from saferl.selfplay.matches import play
+from saferl.selfplay.opponents import Mixture, freeze
+from saferl.selfplay.profiles import load_profile, profile_files
 
 ROOT = Path(__file__).parents[2]
 
@@ -397,3 +402,34 @@ def test_a_mujoco_grid_shows_each_environment(models, launch):
 def test_the_benchmarks_run():
     pendulum, *ant = evaluation_bench(seconds=0, ant_episodes=2)
     assert pendulum.rate > 0 < pendulum.peer_rate and all("2 x 1,000" in m.name for m in ant)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["arena", "chase"])
+def test_a_self_play_result_is_played_as_its_own_test_plays_it(game):
+    parameters = {"game": game, "evader_speed": 1.2, "discs": 3, "filters": True}
+    contest, run = contest_for(parameters), Run("train_selfplay", parameters | {"out": "run"})
+    spaces = contest.make_game(1).observation_spaces
+    profile = {
+        side: Mixture([freeze(new_player(spaces[side])) for _ in range(2)], [0.4, 0.6])
+        for side in contest.players
+    }
+    files, shelf = profile_files(profile), Checkpoints(run.folder / "checkpoints")
+    shelf.save(10, {}, files)
+    Checkpoints(shelf.folder / "evader").save(5, {}, {"policy.pt": files["evader.pt"]})
+    expected = play(contest, load_profile(shelf.latest().folder), 8).drop(columns="payoff")
+    assert evaluate_checkpoint("run", episodes=8).episodes[expected.columns].equals(expected)
+
+    for name, content in files.items():
+        (run.folder / name).write_bytes(content)
+    run.finish({})
+    evader = evaluate_checkpoint("run/evader.pt", episodes=8).episodes
+    assert (evader.success == 1 - expected.success).all() and evader.length.equals(expected.length)
+    assert evaluate_checkpoint("run", follow=True, episodes=2).episodes.step.tolist() == [10, 10]
+
+    short = {"episodes": 4, "max_steps": 5, "deterministic": False}
+    one, three = (evaluate_checkpoint("run", envs=n, **short).episodes for n in (1, 3))
+    pd.testing.assert_frame_equal(one, three, rtol=1e-3, atol=1e-6)
+    assert len(evaluate_checkpoint("run/checkpoints/evader", video="grid", **short).episodes) == 4
+    with pytest.raises(InputError, match="Unknown opponent 'ghost'"):
+        evaluate_checkpoint("run", overrides="opponent=ghost")
