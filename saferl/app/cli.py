@@ -91,7 +91,7 @@ def make_parser() -> argparse.ArgumentParser:
     status = command("status", "list runs with their progress, speed and health", commands.status)
     status.add_argument("folders", nargs="*", type=Path, metavar="DIR")
     compare.add_arguments(command("compare", "test whether A is better than B", compare.main))
-    command("bench", "measure speed against qpth, on one core", commands.bench)
+    command("bench", "measure speed against peers, on one core", commands.bench)
     return parser
 
 

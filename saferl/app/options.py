@@ -108,10 +108,12 @@ def check_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def resolve_options(environment: str, given: Mapping[str, Any] | None = None) -> Options:
     """The options for `environment`: `given`, over its preset, over the defaults."""
-    written = load_preset(environment)
+    # In an .ini file, quotes around a value mean nothing: "false" must not become true.
+    quoted = load_preset(environment).items()
+    written = {name: re.sub(r"""^(["'])(.*)\1$""", r"\2", text) for name, text in quoted}
     overrides = {n[4:]: parse_value(v) for n, v in written.items() if n.startswith("env.")}
     try:
-        ours = {n: v.strip("\"'") for n, v in written.items() if not n.startswith("env.")}
+        ours = {n: v.lower() for n, v in written.items() if not n.startswith("env.")}
         preset = check_options(ours)
     except InputError as error:
         raise InputError(f"{error} Correct the preset for {environment} in settings.ini.") from None

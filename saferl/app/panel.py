@@ -69,7 +69,7 @@ class Live:
     """Frames, progress, the running summary and the plot."""
 
     def __init__(self) -> None:
-        self.view = widgets.ToggleButtons(options=["single", "grid", "off"], description="view")
+        self.view = widgets.ToggleButtons(options=["single", "grid", "off"])
         self.view.style.button_width = "70px"
         self.paced = widgets.Checkbox(True, description="real time", indent=False)
         self.frame = widgets.Image(format="jpeg").add_class("saferl-frame")
@@ -87,8 +87,10 @@ class Live:
 
     def layout(self) -> widgets.Widget:
         figures = widgets.VBox([self.summary, self.plot], layout={"width": "470px"})
+        figures.layout.margin = "0 0 0 12px"
         side_by_side = {"flex_flow": "row wrap", "align_items": "flex-start"}
-        rows = [self.view, self.paced], [self.bar, self.status], [self.frame, figures]
+        controls = [widgets.Label("view"), self.view, self.paced]
+        rows = controls, [self.bar, self.status], [self.frame, figures]
         return widgets.VBox([*(widgets.HBox(row, layout=side_by_side) for row in rows), self.log])
 
     def begin(self, evaluation: Evaluation) -> None:
@@ -131,7 +133,7 @@ class Live:
         assert self.evaluation is not None
         rows, summary = scored(self.evaluation.episodes), self.evaluation.summary
         if summary.get("episodes"):
-            self.summary.value = f"<b style='line-height:1.5'>{describe_score(summary)}</b>"
+            self.summary.value = f"<p style='line-height:1.5'><b>{describe_score(summary)}</b></p>"
         if len(rows) != self._plotted:
             steps = rows.step.to_numpy() if self.evaluation.following else None
             self.plot.value = plot_returns(rows.episode_return.to_numpy(), steps)
@@ -227,10 +229,10 @@ class Panel:
         self.path.value = self.found.value or self.path.value
 
     def _open(self, _: object) -> None:
+        self.env.value = ""
         try:
             saved = open_policy(self.path.value, "none")  # only to learn what it is
             self.live.status.value = html.escape(f"{saved.format}, ready")
-            self.env.value = ""
             self.env.value = environment_name(saved)
         except Exception as error:  # a callback's traceback would be lost in the log
             self._complain(error)

@@ -127,7 +127,8 @@ def gym_world(
 ) -> GymWorld:
     """Copies of the environment that `env` names or returns, made with the keywords `overrides`."""
     keywords = {**overrides, **({"render_mode": "rgb_array"} if render else {})}
-    _draw_without_a_screen()
+    if render:
+        _draw_without_a_screen()
 
     def make() -> gymnasium.Env:
         return gymnasium.make(env, **keywords) if isinstance(env, str) else env(**keywords)

@@ -68,7 +68,11 @@ register_format(
     lambda path: path.suffix.lower() == ".cleanrl_model",
     lambda path: import_module("saferl.learning.cleanrl_files").load_cleanrl(path),
 )
-register_format("saferl", lambda path: path.suffix == ".pt" and path.name != "state.pt", load_own)
+register_format(
+    "saferl",
+    lambda path: path.suffix == ".pt" and path.name not in ("state.pt", "base.pt"),  # do not act
+    load_own,
+)
 
 
 def _format_of(path: Path) -> str | None:

@@ -256,6 +256,7 @@ def load_sb3(path: Path) -> SavedPolicy:
         saved.env = str(args["env"])
     for keywords in (config.get("env_kwargs"), args.get("env_kwargs")):
         saved.overrides |= keywords if isinstance(keywords, dict) else {}
+    saved.overrides.pop("render_mode", None)
     for name in ("env_wrapper", "vec_env_wrapper", "frame_stack"):
         if config.get(name):
             saved.notes.append(f"Its config.yml asks for a wrapper, {name}: {config[name]}, "

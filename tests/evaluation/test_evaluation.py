@@ -231,7 +231,7 @@ def test_bad_input_is_one_line_and_writes_nothing(models, capsys, words, cause):
 def test_the_command_with_a_preset_a_hook_and_a_format(models, capsys):
     Path("settings.ini").write_text(
         "[saferl]\n[evaluate]\nepisodes = 9\n[evaluate Pendulum-*]\nepisodes = 2\nseed = 4\n"
-        "env.g = 1\nenv.max_episode_steps = 7\n"
+        "env.g = 1\nenv.max_episode_steps = '7'\n"
     )
     Path("my_plugin.py").write_text(
         "from saferl.learning.loading import register_format\n"
@@ -322,6 +322,7 @@ def stored_runs():
 def test_a_stored_run_is_evaluated_in_its_own_world(kind, run):
     stored = table(run).head(200)
     rows = evaluate_checkpoint(run, episodes=len(stored)).episodes
+    # On the machine that stored it the rows are equal; elsewhere a long episode amplifies rounding.
     same = np.isclose(rows.episode_return, stored.episode_return, rtol=1e-2, atol=1e-2)
     assert same.mean() > 0.5 and abs(rows.success.mean() - stored.success.mean()) < 0.06
 
@@ -360,7 +361,7 @@ def test_a_real_process_that_is_stopped_keeps_its_episodes(models, launch, how):
     process.until(Path("out/episodes.csv").exists)
     os.killpg(process.pid, how)  # the whole group, as a terminal does
     status = process.wait(120)
-    assert (table("out").length == 200).sum() >= summary("out")["episodes"] >= 0 < len(table("out"))
+    assert (table("out").length == 200).sum() >= max(summary("out")["episodes"], 1)
     if how == signal.SIGINT:
         assert status == 130 and "Traceback" not in process.output()
         assert (
@@ -395,7 +396,9 @@ def test_a_mujoco_grid_shows_each_environment(models, launch):
         assert process.returncode == 0, process.output()
     both, alone = (frames(f"{kind}/videos/batch-0000.mp4")[-1] for kind in ("grid", "single"))
     errors = [np.abs(tile - alone)[30:].mean() for tile in np.split(both, 2, axis=1)]
-    assert errors[0] < errors[1] / 2 and errors[1] < 30
+    assert errors[0] < errors[1] / 2 and both[:, 480:].mean() == pytest.approx(
+        alone.mean(), rel=0.3
+    )
 
 
 @pytest.mark.slow
