@@ -46,7 +46,7 @@ def evaluation_bench(seconds: float = 1.0, ant_episodes: int = 50) -> Iterator[M
 
         if importlib.util.find_spec("mujoco"):
             path, started = _saved_model("Ant-v5", Path(name))[1], time.perf_counter()
-            # Sampled actions keep the ant thrashing; one that lies still is cheaper to simulate.
+            # Sampled actions keep the ant moving, as a trained one would.
             options = {"envs": 10, "deterministic": False, "episodes": ant_episodes}
             summary = _evaluate(path, overrides={"terminate_when_unhealthy": False}, **options)
             took, steps = time.perf_counter() - started, summary["episodes"] * summary["length"]
