@@ -24,7 +24,7 @@ def _count(text: str) -> int:
 
 
 def _sweep_arguments(sweep: argparse.ArgumentParser) -> None:
-    sweep.add_argument("study", help="safety, safety-tuning, gamma, or a .toml file")
+    sweep.add_argument("study", help="a built-in study such as safety, or a .toml file")
     sweep.add_argument("parameters", nargs="*", metavar="name=value", help="changes to every run")
     sweep.add_argument("--seeds", type=_count, metavar="N", help="how many seeds")
     for axis in ("scenario", "method"):
@@ -91,7 +91,8 @@ def make_parser() -> argparse.ArgumentParser:
     status = command("status", "list runs with their progress, speed and health", commands.status)
     status.add_argument("folders", nargs="*", type=Path, metavar="DIR")
     compare.add_arguments(command("compare", "test whether A is better than B", compare.main))
-    command("bench", "measure speed against peers, on one core", commands.bench)
+    bench = command("bench", "measure speed against peers, on one core", commands.bench)
+    bench.add_argument("groups", nargs="*", metavar="GROUP", help="such as pursuit; by default all")
     return parser
 
 

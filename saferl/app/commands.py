@@ -8,6 +8,7 @@ __all__ = ["assignments", "run", "demo", "sweep", "evaluate", "status", "bench"]
 # %% ../../nbs/lib/app/05_commands.ipynb #09ed0934
 import hashlib
 import importlib
+import importlib.util
 import itertools
 import json
 import os
@@ -16,7 +17,7 @@ from argparse import Namespace
 from typing import Any
 
 from .options import OPTIONS, check_options, parse_value
-from ..core.errors import InputError
+from ..core.errors import InputError, unknown
 from ..core.settings import load_settings
 
 
@@ -147,9 +148,14 @@ def status(arguments: Namespace) -> int:
 
 def bench(arguments: Namespace) -> int:
     from saferl.app.bench import bench
+    from saferl.app.evaluation_bench import evaluation_bench
 
-    for measurement in bench():
-        print(measurement, flush=True)
-    if measurement.peer_rate is None:
-        print('For the ratios to qpth, run `pip install ".[qpth]"` in the saferl checkout.')
+    groups = {"pursuit": bench, "evaluation": evaluation_bench}
+    for name in set(arguments.groups) - set(groups):
+        raise unknown("benchmark", name, groups)
+    for name in arguments.groups or groups:
+        for measurement in groups[name]():
+            print(measurement, flush=True)
+    if not all(map(importlib.util.find_spec, ("qpth", "highway_env", "mujoco"))):
+        print('For every peer, run `pip install ".[qpth,highway,mujoco]"` in the saferl checkout.')
     return 0

@@ -58,7 +58,7 @@ def new_player(space: Any, encoder: str = "flat", width: int = 64) -> Actor:
     if "obs_history" in getattr(space, "spaces", {}):
         frames, size = space["obs_history"].shape
         flat = encoder == "flat"
-        actor = (
+        actor: Actor = (
             FlatActor(size, 2, width) if flat else RecurrentActor(frames * size, 2, width, frames)
         )
     elif encoder == "flat":

@@ -36,7 +36,8 @@ def draw_values(ax: Axes, values: Values, reach: float = 3.0) -> None:
 # %% ../../nbs/lib/pursuit/25_chase_drawing.ipynb #eb4d22e3
 def draw_chase(ax: Axes, pursuer: Policy, evader: Policy, start: Pose) -> float:
     """Play and draw one chase from the evader's pose `start`, and return its length in seconds."""
-    game, places = ChaseGame(), []
+    game = ChaseGame()
+    places: list[np.ndarray] = []
 
     def watch(playing: np.ndarray) -> None:
         if not places:

@@ -68,7 +68,7 @@ _MOVE = np.dtype([("cell", "i4"), *((name, "f4") for name in ("r", "bearing", "h
 
 
 @inline
-def _locate(pose: Pose, shape: tuple[int, int, int]) -> tuple[int, float, float, float, float]:
+def _locate(pose: Pose, shape: tuple[int, ...]) -> tuple[int, float, float, float, float]:
     x, y, cos, sin = relative((0.0, 0.0, 1.0, 0.0), pose)
     rings, bearings, headings = shape[0], shape[1] - 1, shape[2] - 1
     distance = max(math.sqrt(x * x + y * y), CAPTURE)
@@ -86,7 +86,7 @@ def _locate(pose: Pose, shape: tuple[int, int, int]) -> tuple[int, float, float,
 
 @jit
 def _moves(
-    poses: np.ndarray, pursuer: np.ndarray, evader: np.ndarray, shape: tuple[int, int, int]
+    poses: np.ndarray, pursuer: np.ndarray, evader: np.ndarray, shape: tuple[int, ...]
 ) -> np.ndarray:
     """n x a x b moves, from n poses under each side's actions (n or 1 x a or b x 2)."""
     moves = np.zeros((len(poses), pursuer.shape[1], evader.shape[1]), _MOVE)
@@ -119,7 +119,7 @@ def _between(values: np.ndarray, at: np.uint64, row: np.uint64, u: float, w: flo
 
 
 @inline
-def _worth(move: Record, values: np.ndarray, shape: tuple[int, int, int]) -> float:
+def _worth(move: Record, values: np.ndarray, shape: tuple[int, ...]) -> float:
     if move.cell < 0:
         return move.time
     at, row, ring = np.uint64(move.cell), np.uint64(shape[2]), np.uint64(shape[1] * shape[2])
@@ -130,7 +130,7 @@ def _worth(move: Record, values: np.ndarray, shape: tuple[int, int, int]) -> flo
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #e42c7b94
 @inline
-def _sweep(moves: np.ndarray, values: np.ndarray, shape: tuple[int, int, int], sign: int) -> float:
+def _sweep(moves: np.ndarray, values: np.ndarray, shape: tuple[int, ...], sign: int) -> float:
     headings, change = shape[2] - 1, 0.0
     for n in range(len(moves)):
         best = np.inf

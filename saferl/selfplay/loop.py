@@ -6,7 +6,6 @@
 __all__ = ["METHODS", "MAX_PHASES", "Exploit", "Plan", "SelfPlay"]
 
 # %% ../../nbs/lib/selfplay/08_loop.ipynb #684588f7
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -131,7 +130,8 @@ class SelfPlay(Relay):
             while practice.step < self.plan.cold_start:
                 practice.iterate()
                 side.entropy(practice.actor)
-            side.learner.model.set_parameters(practice.model.get_parameters())
+            learned: Any = practice.model.get_parameters()  # the critic and the optimiser too
+            side.learner.model.set_parameters(learned)
             self._step = practice.step
         self.population.add(first, Member(freeze(self.sides[first].learner.actor), 0))
         self._close(0, second)
