@@ -39,7 +39,8 @@ from .rules import require_whole
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #baee15b3
 COMMANDS = np.array([(speed, turn) for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)])
-FARTHEST = 7.0  # m
+_FOCUS, FARTHEST = 0.38, 7.0  # m
+_SPAN = math.log((FARTHEST - _FOCUS) / (CAPTURE - _FOCUS))
 MAX_RESOLUTION = 160  # the game's own solution then needs about 600 MB
 
 
@@ -53,7 +54,7 @@ def grid_poses(resolution: int) -> np.ndarray:
     """Every grid point as a relative pose (n x 4)."""
     rings, bearings, headings = grid_shape(resolution)
     r, bearing, heading = np.meshgrid(
-        np.geomspace(CAPTURE, FARTHEST, rings),
+        _FOCUS + np.geomspace(CAPTURE - _FOCUS, FARTHEST - _FOCUS, rings),
         np.linspace(0, math.pi, bearings),
         np.arange(headings) * math.tau / headings,
         indexing="ij",
@@ -67,11 +68,11 @@ _MOVE = np.dtype([("cell", "i4"), *((name, "f4") for name in ("r", "bearing", "h
 
 
 @inline
-def _locate(pose: Pose, shape: tuple[int, int, int]) -> tuple[int, float, float, float, float]:
+def _locate(pose: Pose, shape: tuple[int, ...]) -> tuple[int, float, float, float, float]:
     x, y, cos, sin = relative((0.0, 0.0, 1.0, 0.0), pose)
     rings, bearings, headings = shape[0], shape[1] - 1, shape[2] - 1
     distance = max(math.sqrt(x * x + y * y), CAPTURE)
-    r = math.log(min(distance, FARTHEST) / CAPTURE) / math.log(FARTHEST / CAPTURE) * (rings - 1)
+    r = math.log((min(distance, FARTHEST) - _FOCUS) / (CAPTURE - _FOCUS)) / _SPAN * (rings - 1)
     bearing = math.atan2(y, x) / math.pi * bearings
     heading = math.atan2(sin * x - cos * y, cos * x + sin * y) / math.tau % 1.0 * headings
     i, j, k = (
@@ -85,7 +86,7 @@ def _locate(pose: Pose, shape: tuple[int, int, int]) -> tuple[int, float, float,
 
 @jit
 def _moves(
-    poses: np.ndarray, pursuer: np.ndarray, evader: np.ndarray, shape: tuple[int, int, int]
+    poses: np.ndarray, pursuer: np.ndarray, evader: np.ndarray, shape: tuple[int, ...]
 ) -> np.ndarray:
     """n x a x b moves, from n poses under each side's actions (n or 1 x a or b x 2)."""
     moves = np.zeros((len(poses), pursuer.shape[1], evader.shape[1]), _MOVE)
@@ -118,7 +119,7 @@ def _between(values: np.ndarray, at: np.uint64, row: np.uint64, u: float, w: flo
 
 
 @inline
-def _worth(move: Record, values: np.ndarray, shape: tuple[int, int, int]) -> float:
+def _worth(move: Record, values: np.ndarray, shape: tuple[int, ...]) -> float:
     if move.cell < 0:
         return move.time
     at, row, ring = np.uint64(move.cell), np.uint64(shape[2]), np.uint64(shape[1] * shape[2])
@@ -129,7 +130,7 @@ def _worth(move: Record, values: np.ndarray, shape: tuple[int, int, int]) -> flo
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #e42c7b94
 @inline
-def _sweep(moves: np.ndarray, values: np.ndarray, shape: tuple[int, int, int], sign: int) -> float:
+def _sweep(moves: np.ndarray, values: np.ndarray, shape: tuple[int, ...], sign: int) -> float:
     headings, change = shape[2] - 1, 0.0
     for n in range(len(moves)):
         best = np.inf
