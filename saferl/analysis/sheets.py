@@ -7,7 +7,9 @@ __all__ = ["MAX_BYTES", "read_bytes", "read_text", "parse_number", "key", "Sheet
 
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #0434805c
 import codecs
+import contextlib
 import csv
+import gc
 import re
 import unicodedata
 import warnings
@@ -335,7 +337,9 @@ def _data_rows(path: Path, rows: list[_Row], header: list[str], ends_cleanly: bo
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #b327cfca
 def _named(path: Path, header: list[str], rows: list[_Row]) -> dict[str, Sequence[str]]:
     columns: dict[str, Sequence[str]] = {}
-    for index, cells in enumerate(zip(*(row.cells for row in rows))):
+    every_cell, width = [cell for row in rows for cell in row.cells], len(rows[0].cells)
+    for index in range(width):
+        cells = tuple(every_cell[index::width])
         name = header[index] if header else ""
         if name in columns and columns[name] != cells:
             raise InputError(f"{path} has two different columns named {name!r}. Rename one.")
@@ -344,6 +348,19 @@ def _named(path: Path, header: list[str], rows: list[_Row]) -> dict[str, Sequenc
     return columns
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows hold no cycles, and the collector's passes over them grow faster than the file."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
     """Read a table of text. Give `decimal`, "." or ",", only where the file leaves it in doubt."""
     if decimal not in (None, ".", ","):
