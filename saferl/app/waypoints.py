@@ -12,6 +12,7 @@ __all__ = [
     "as_planner",
     "load_base",
     "find_base",
+    "rebuild_world",
     "run_world",
     "supervise",
     "error_growth",
@@ -152,26 +153,35 @@ def find_base(folder: Path, parameters: Mapping[str, Any]) -> Path | None:
     return beside / "base.pt" if alike and sealed == checksum(beside / "base.pt") else None
 
 
-def run_world(
-    folder: Path | str, num_envs: int = 1, data: str = "", base: str = "", **changes: float
+def rebuild_world(
+    stored: Mapping[str, Any], folder: Path, num_envs: int, more: Mapping[str, Any]
 ) -> WaypointWorld:
-    """The test world of the run in `folder`. A run records no paths, so it must be told where its
-    `data` is, and its `base` if that was brought along."""
-    folder = Path(folder).expanduser()
-    stored = read_config(folder)["parameters"]
-    given = {name: value for name, value in (("data", data), ("base", base)) if value}
+    """The test world of the run in `folder`. Its `stored` parameters hold no paths, so `more` must
+    say where its `data` is, and its `base` if that was brought along. It may change the task."""
+    files, options = ("data", "base"), [field.name for field in fields(Task)]
+    for name in more.keys() - {*files, *options}:
+        raise unknown("option", name, [*files, *options])
+    for name in files:  # a base can be a program, and a run's records are not to name one
+        if stored[name] and not str(stored[name]).startswith("sha256:"):
+            raise InputError(f"The {name} of {folder} is not a fingerprint. Restore the run.")
+    given = {name: str(more[name]) for name in files if more.get(name)}
     if different := differences({name: stored[name] for name in given}, given):
         raise InputError(f"{folder} was made from other files: {different}. Give its own.")
-    parameters = stored | given
+    parameters = {**stored, **given}
     if stored["method"] == "scratch":
         planner: Planner = constant_velocity
     elif path := find_base(folder, parameters):
         planner = load_base(path)
     else:
         raise InputError(f"{folder} needs its base. Keep the sft run beside it, or give base=.")
-    return WaypointWorld(
-        split_of(parameters).test, planner, num_envs, task_of(parameters, **changes)
-    )
+    task = task_of(parameters, **{name: more[name] for name in options if name in more})
+    return WaypointWorld(split_of(parameters).test, planner, num_envs, task)
+
+
+def run_world(folder: Path | str, num_envs: int = 1, **more: Any) -> WaypointWorld:
+    """`rebuild_world` for a run folder."""
+    folder = Path(folder).expanduser()
+    return rebuild_world(read_config(folder)["parameters"], folder, num_envs, more)
 
 
 # %% ../../nbs/lib/app/25_waypoints.ipynb #1773544b

@@ -59,7 +59,15 @@ def _strategy(file: Path) -> Policy | None:
     return whole_strategy(file)
 
 
+def _waypoints(parameters: Mapping[str, Any], size: int, file: Path, more: dict[str, Any]) -> World:
+    from saferl.app.waypoints import rebuild_world
+
+    runs = (folder for folder in file.resolve().parents if (folder / "config.json").is_file())
+    return rebuild_world(parameters, next(runs, file.parent), size, more)
+
+
 WORLDS = {
+    "train_waypoints": Recipe(_waypoints, ("seconds", "disturbance", "authority", "comfort")),
     "train_selfplay": Recipe(_selfplay, ("game", "evader_speed", "discs", "filters"), _strategy),
     "train_pursuer": Recipe(_pursuit, ("arena", "discs", "evader", "evader_speed")),
 }

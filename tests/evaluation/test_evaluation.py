@@ -320,8 +320,11 @@ def stored_runs():
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "run"), stored_runs().items())
 def test_a_stored_run_is_evaluated_in_its_own_world(kind, run):
-    stored = table(run).head(200)
-    rows = evaluate_checkpoint(run, episodes=len(stored)).episodes
+    stored, data = table(run).head(200), ROOT.parent / "shared" / "data" / "openacc"
+    overrides = {"data": str(data)} if kind.startswith("train_waypoints") else {}
+    if overrides and not data.is_dir():
+        pytest.skip("the OpenACC files are not in ../shared/data/openacc")
+    rows = evaluate_checkpoint(run, episodes=len(stored), overrides=overrides).episodes
     # On the machine that stored it the rows are equal; elsewhere a long episode amplifies rounding.
     same = np.isclose(rows.episode_return, stored.episode_return, rtol=1e-2, atol=1e-2)
     assert same.mean() > 0.5 and abs(rows.success.mean() - stored.success.mean()) < 0.06

@@ -10,8 +10,9 @@ import pytest
 
 from saferl.analysis.studies import load_runs
 from saferl.app.studies import STUDIES
-from saferl.app.waypoints import run_world
-from saferl.core.runs import fingerprint
+from saferl.app.waypoints import rebuild_world, run_world
+from saferl.core.errors import InputError
+from saferl.core.runs import fingerprint, read_config
 from saferl.driving.demonstrations import generate_tracks
 from saferl.driving.planners import constant_velocity, open_loop_errors
 from saferl.driving.recordings import prepare
@@ -59,8 +60,19 @@ def test_the_stored_base_beats_ridge_and_is_the_same_under_every_head():
 def test_a_stored_run_replays(openacc):
     assert STUDIES["waypoints"].parameters["data"] == fingerprint(openacc)
     folder = ROOT / "runs/waypoints/openacc/residual/seed-3"
-    again = evaluate(load_policy(folder), run_world(folder, 300, str(openacc)), 300)
+    again = evaluate(load_policy(folder), run_world(folder, 300, data=openacc), 300)
     np.testing.assert_allclose(again.ade, pd.read_csv(folder / "episodes.csv").ade, atol=0.01)
+
+
+def test_a_stored_run_asks_for_its_own_files_and_cannot_name_any(tmp_path):
+    folder = ROOT / "runs/waypoints/openacc/residual/seed-3"
+    with pytest.raises(InputError, match="data=FOLDER"):
+        run_world(folder)
+    with pytest.raises(InputError, match="made from other files"):
+        run_world(folder, data=tmp_path)
+    edited = read_config(folder)["parameters"] | {"base": "mine.py"}
+    with pytest.raises(InputError, match="base of .* is not a fingerprint"):
+        rebuild_world(edited, folder, 1, {})
 
 
 @pytest.mark.slow
