@@ -7,13 +7,15 @@ __all__ = ["MAX_BYTES", "read_bytes", "read_text", "parse_number", "key", "Sheet
 
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #0434805c
 import codecs
+import contextlib
 import csv
+import gc
 import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -127,6 +129,7 @@ class Sheet:
     decimal: str | None
     has_header: bool
     ends_cleanly: bool  # the last row has its line end, so its last cell is whole
+    units: dict[str, str] = field(default_factory=dict)  # from a row of units below the header
 
     def find(self, *names: str) -> str | None:
         """The column that matches the first of `names` to match one."""
@@ -263,7 +266,11 @@ def _rows(path: Path, lines: list[str], separator: str) -> Iterator[_Row]:
 
 
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #c3088d07
-_UNIT = re.compile(r"|-|%|\[.*\]|\(.*\)|m?s|sec|k?m(/[sh]\S*)?|rad(/s)?|deg|hz", re.IGNORECASE)
+_UNIT = re.compile(
+    r"|-|%|\[.*\]|\(.*\)|[mnuµ]?s|sec|(milli)?seconds|([kcm]?m|ft)(/[sh]\S*)?|feet|met(re|er)s"
+    r"|rad(/s)?|deg|hz",
+    re.IGNORECASE,
+)
 
 
 def _header_index(rows: list[_Row]) -> int | None:
@@ -330,7 +337,9 @@ def _data_rows(path: Path, rows: list[_Row], header: list[str], ends_cleanly: bo
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #b327cfca
 def _named(path: Path, header: list[str], rows: list[_Row]) -> dict[str, Sequence[str]]:
     columns: dict[str, Sequence[str]] = {}
-    for index, cells in enumerate(zip(*(row.cells for row in rows))):
+    every_cell, width = [cell for row in rows for cell in row.cells], len(rows[0].cells)
+    for index in range(width):
+        cells = tuple(every_cell[index::width])
         name = header[index] if header else ""
         if name in columns and columns[name] != cells:
             raise InputError(f"{path} has two different columns named {name!r}. Rename one.")
@@ -339,6 +348,19 @@ def _named(path: Path, header: list[str], rows: list[_Row]) -> dict[str, Sequenc
     return columns
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rows hold no cycles, and the collector's passes over them grow faster than the file."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
     """Read a table of text. Give `decimal`, "." or ",", only where the file leaves it in doubt."""
     if decimal not in (None, ".", ","):
@@ -360,6 +382,8 @@ def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
         comments = (row.cells for row in _rows(path, [above[-1].lstrip("# ")], separator))
         header = next((cells for cells in comments if len(cells) == len(rows[0].cells) > 1), [])
     ends_cleanly = not rows or rows[-1].line < len(lines)
+    below = rows[0].cells if rows else []
+    units = dict(zip(header, below)) if all(map(_UNIT.fullmatch, below)) else {}
     if not (rows := _data_rows(path, rows, header, ends_cleanly)):
         raise InputError(f"{path} has no rows below its header. Wait for some, or export it again.")
     return Sheet(
@@ -371,4 +395,5 @@ def read_sheet(path: Path | str, decimal: str | None = None) -> Sheet:
         decimal,
         has_header=bool(header),
         ends_cleanly=rows[-1].line < len(lines),
+        units=units,
     )
