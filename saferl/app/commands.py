@@ -148,10 +148,16 @@ def status(arguments: Namespace) -> int:
 
 def bench(arguments: Namespace) -> int:
     from saferl.app.bench import bench
+    from saferl.app.driving_bench import driving_bench
     from saferl.app.evaluation_bench import evaluation_bench
     from saferl.app.waypoint_bench import waypoint_bench
 
-    groups = {"pursuit": bench, "waypoints": waypoint_bench, "evaluation": evaluation_bench}
+    groups = {
+        "pursuit": bench,
+        "driving": driving_bench,
+        "waypoints": waypoint_bench,
+        "evaluation": evaluation_bench,
+    }
     for name in set(arguments.groups) - set(groups):
         raise unknown("benchmark", name, groups)
     for name in arguments.groups or groups:

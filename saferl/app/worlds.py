@@ -66,7 +66,14 @@ def _waypoints(parameters: Mapping[str, Any], size: int, file: Path, more: dict[
     return rebuild_world(parameters, next(runs, file.parent), size, more)
 
 
+def _traffic(parameters: Mapping[str, Any], size: int, _: Path, more: dict[str, Any]) -> World:
+    from saferl.driving.envs import scenario_world
+
+    return scenario_world(parameters, size, **more)
+
+
 WORLDS = {
+    "train_driver": Recipe(_traffic, ("vehicles", "shield", "lanes", "careless")),
     "train_waypoints": Recipe(_waypoints, ("seconds", "disturbance", "authority", "comfort")),
     "train_selfplay": Recipe(_selfplay, ("game", "evader_speed", "discs", "filters"), _strategy),
     "train_pursuer": Recipe(_pursuit, ("arena", "discs", "evader", "evader_speed")),

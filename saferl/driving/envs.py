@@ -9,7 +9,7 @@ __all__ = ["make_world", "make_env", "make_vector_env", "make_sb3_env", "scenari
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from .rules import DT, HOLD, make_rules
+from .rules import make_rules
 from .world import TrafficWorld
 from ..envs.gym import WorldEnv, WorldVectorEnv
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from saferl.envs.sb3 import WorldVecEnv
 
 # %% ../../nbs/lib/driving/13_envs.ipynb #068a897c
-_FPS = {"render_fps": round(1 / (HOLD * DT))}
+_FPS = {"render_fps": TrafficWorld.fps}
 
 
 def make_world(num_envs: int = 1, **options: Any) -> TrafficWorld:

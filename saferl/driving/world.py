@@ -16,7 +16,7 @@ from ..core.protocols import Outcome
 from .observation import BOUND, FEATURES, features
 from .physics import step_roads
 from .rendering import render_frame
-from .rules import DT, Rules, require_between
+from .rules import DT, HOLD, Rules, require_between
 from .state import EPISODE, new_state
 from .traffic import lay_out
 from ..safety.arrays import floats
@@ -48,6 +48,8 @@ MAX_ROADS, MAX_CARS = 100_000, 5_000_000
 
 class TrafficWorld:
     """`num_envs` roads under one set of `rules`."""
+
+    fps = round(1 / (HOLD * DT))  # actions a second, for video in real time
 
     def __init__(self, rules: Rules | None = None, num_envs: int = 1) -> None:
         self.rules, self.num_envs = rules or Rules(), num_envs

@@ -5,7 +5,9 @@ import pytest
 
 from saferl.analysis.studies import load_runs, load_table
 from saferl.app.notebooks import execute, find_notebook
+from saferl.app.worlds import run_world
 from saferl.core.files import checksum
+from saferl.core.runs import read_config
 from saferl.driving.envs import scenario_world
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
@@ -32,6 +34,12 @@ def test_a_stored_policy_drives_its_stored_episodes_again(runs, method):
     stored = pd.read_csv(run.folder / "episodes.csv").head(30)
     # Rounding differs between machines, and can send an episode into another lane.
     assert (again.speed_kmh - stored.speed_kmh).abs().median() < 0.05
+
+
+def test_a_run_s_world_can_be_rebuilt_with_changes(runs):
+    parameters = read_config(runs.folder[0])["parameters"]
+    rules = run_world("train_driver", parameters, 2, {"vehicles": 7, "route": 300}).rules
+    assert (rules.vehicles, rules.route, rules.shield) == (7, 300, parameters["shield"])
 
 
 def test_the_transfer_used_the_stored_policies(runs):
