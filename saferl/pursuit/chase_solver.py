@@ -80,8 +80,10 @@ def _locate(pose: Pose, shape: tuple[int, ...]) -> tuple[int, float, float, floa
         min(int(bearing), bearings - 1),
         min(int(heading), headings - 1),
     )
+    # The fraction is linear in the distance, as the time of a straight chase is.
+    outwards = math.expm1((r - i) * _SPAN / (rings - 1)) / math.expm1(_SPAN / (rings - 1))
     beyond = max(distance - FARTHEST, 0.0) / (SPEEDS[0] - SPEEDS[1])
-    return (i * shape[1] + j) * shape[2] + k, r - i, bearing - j, heading - k, beyond
+    return (i * shape[1] + j) * shape[2] + k, outwards, bearing - j, heading - k, beyond
 
 
 @jit

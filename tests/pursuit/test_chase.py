@@ -31,11 +31,17 @@ def test_a_step_agrees_with_an_ode_solver_in_the_pursuers_frame():
         assert np.allclose(after, [x, abs(y), np.cos(theta), np.sign(y) * np.sin(theta)], atol=1e-5)
 
 
-def test_finer_grids_close_in_on_the_tail_chase():
+def test_the_tail_chase_is_exact():
     distances = np.array([1.0, 2.0, 3.0])
     poses = [[distance, 0, 1, 0] for distance in distances]
-    coarse, fine = (abs(solve_chase(n)(poses) - (distances - 0.5) / 0.5).max() for n in (36, 64))
-    assert fine < 0.6 * coarse and fine < 0.1
+    assert solve_chase(36)(poses) == pytest.approx((distances - 0.5) / 0.5, abs=1e-3)
+
+
+def test_finer_grids_agree_better():
+    game, slots = ChaseGame(500), np.arange(500)
+    game.reset(slots, slots)
+    coarse, middle, fine = (solve_chase(n)(poses_in(game.observe("pursuer"))) for n in (18, 36, 72))
+    assert abs(fine - middle).mean() < 0.6 * abs(middle - coarse).mean()
 
 
 def test_a_best_response_earns_what_its_table_promises():
