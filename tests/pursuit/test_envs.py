@@ -95,7 +95,7 @@ def test_rows_do_not_depend_on_the_batch_size(opponent):
     ids=lambda option: next(iter(option)),
 )
 def test_every_option_changes_the_game(option):
-    base = {"width": 8, "height": 8, "discs": 6}
+    base = {"width": 8, "height": 8, "discs": 12}  # crowded enough for a stall
     before, after = (
         evaluate(PurePursuit(), make_world(20, **o), 20) for o in (base, base | option)
     )
