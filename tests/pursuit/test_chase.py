@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+from saferl.core.seeds import EpisodeSeeds
 from saferl.envs.seat import Seat
 from saferl.evaluation.evaluator import evaluate
 from saferl.pursuit.chase import ChaseGame, poses_in
-from saferl.pursuit.chase_players import BestResponse, Direct
+from saferl.pursuit.chase_players import BestResponse, Direct, Optimal
 from saferl.pursuit.chase_solver import solve_chase
 
 
@@ -37,11 +38,15 @@ def test_the_tail_chase_is_exact():
     assert solve_chase(36)(poses) == pytest.approx((distances - 0.5) / 0.5, abs=1e-3)
 
 
-def test_finer_grids_agree_better():
-    game, slots = ChaseGame(500), np.arange(500)
-    game.reset(slots, slots)
-    coarse, middle, fine = (solve_chase(n)(poses_in(game.observe("pursuer"))) for n in (18, 36, 72))
-    assert abs(fine - middle).mean() < 0.6 * abs(middle - coarse).mean()
+def test_a_finer_grids_value_is_closer_to_what_its_players_achieve():
+    game, errors = ChaseGame(300), []
+    for resolution in (36, 72):
+        pursuer, evader = Optimal("pursuer", resolution), Optimal("evader", resolution)
+        game.reset(np.arange(300), EpisodeSeeds(0, "test")[range(300)])
+        promised = pursuer.values(poses_in(game.observe("pursuer"))).mean()
+        played = evaluate(pursuer, Seat(game, "pursuer", evader), 300).seconds.mean()
+        errors.append(abs(promised / played - 1))
+    assert errors[1] < min(0.7 * errors[0], 0.03)
 
 
 def test_a_best_response_earns_what_its_table_promises():
