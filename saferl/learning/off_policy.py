@@ -23,7 +23,7 @@ from .agents import Agent, pack_policy
 from .deterministic import DeterministicActor
 from .fused import FusedUpdate
 from .learners import Learner, TrainingEnv
-from .ppo import _checked_device
+from .ppo import checked_device
 
 
 # %% ../../nbs/lib/learning/12_off_policy.ipynb #b3549709
@@ -185,7 +185,7 @@ class OffPolicyLearner(Learner):
             n_steps=settings.n_steps,
             policy_kwargs={"net_arch": [settings.width] * 2},
             seed=seed,
-            device=_checked_device(device),
+            device=checked_device(device),
         )
         model.settings, model.drift = settings, np.zeros((world.num_envs, actions))
         model.fused, env.scale = (
