@@ -40,7 +40,7 @@ def evaluation_bench(seconds: float = 1.0, ant_episodes: int = 50) -> Iterator[M
     with tempfile.TemporaryDirectory() as name:
         model, path = _saved_model("Pendulum-v1", Path(name))
         env: Any = model.get_env()
-        ours = rate((lambda: _evaluate(path, episodes=100, envs=50), 100), seconds)
+        ours = rate((lambda: _evaluate(path, episodes=300, envs=100), 300), seconds)
         theirs = rate((lambda: evaluate_policy(model, env, 5), 5), seconds)
         yield Measurement("evaluation, Pendulum-v1", "episodes", ours, "evaluate_policy", theirs)
 
