@@ -28,7 +28,9 @@ def touching_pairs(frames, loop):
     [(0, 4), *(pytest.param(s, 1 + s, marks=pytest.mark.slow) for s in (1, 2, 3))],
 )
 def test_a_hundred_cars_left_alone_for_an_hour_never_crash(seed, lanes):
-    world = make_world(vehicles=100, lanes=lanes, shield=False, route=1e6, time_limit=3600)
+    length = 4000 // lanes  # the study's densest traffic; much denser leaves no gap to merge into
+    road = {"lanes": lanes, "road_length": length, "route": 1e6, "time_limit": 3600}
+    world = make_world(vehicles=100, shield=False, **road)
     world.reset(np.array([0]), np.array([seed]))
     driver, cars = IdmMobil(), world.state.cars[0]
     frames = np.zeros(
@@ -39,14 +41,13 @@ def test_a_hundred_cars_left_alone_for_an_hour_never_crash(seed, lanes):
         frame[:] = cars[list(frames.dtype.names)]
 
     assert outcome.truncated[0], "the hour was not driven to its end"
-    assert touching_pairs(frames, 1000) == 0
+    assert touching_pairs(frames, length) == 0
     assert frames["y"].min() > 1 and frames["y"].max() < 4 * lanes - 1
     late = frames[-3000:]  # and it is still traffic, not a queue
-    merging = late if lanes == 4 else frames  # a narrower road ends up with no gap to merge into
-    assert np.count_nonzero(np.diff(merging["target"], axis=0)) > 10 and late["speed"].mean() > 3
+    assert np.count_nonzero(np.diff(late["target"], axis=0)) > 10 and late["speed"].mean() > 3
 
     frames["x"][0, 1], frames["y"][0, 1] = frames["x"][0, 0] + 4, frames["y"][0, 0]
-    assert touching_pairs(frames[:1], 1000) > 0
+    assert touching_pairs(frames[:1], length) > 0
 
 
 def test_a_follower_settles_at_the_equilibrium_gap(stage):
