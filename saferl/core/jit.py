@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ["Function", "Record", "cache_folder", "jit", "inline", "kernel", "portable", "twin"]
 
-# %% ../../nbs/lib/core/02_jit.ipynb #8803a98b
+# %% ../../nbs/lib/core/02_jit.ipynb #6e0f0e4b
 import contextlib
 import functools
 import hashlib
 import inspect
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable
@@ -24,13 +25,20 @@ from numba.extending import overload, register_jitable
 import saferl
 
 
-# %% ../../nbs/lib/core/02_jit.ipynb #faeb14dd
+# %% ../../nbs/lib/core/02_jit.ipynb #81521120
 @functools.cache
-def cache_folder() -> Path:
-    """Where to keep anything that depends only on the compiled packages' sources."""
+def cache_folder(package: str = "") -> Path:
+    """Where to keep what depends only on the compiled code of `package`; by default of all."""
     modules = sorted(Path(saferl.__file__).parent.glob("*/*.py"))
-    compiling = {path.parent for path in modules if b"core.jit import" in path.read_bytes()}
-    sources = [p for p in modules if p.parent in compiling or p.name == "jit.py"]
+    texts: dict[str, bytes] = {}
+    for path in modules:
+        texts[path.parent.name] = texts.get(path.parent.name, b"") + path.read_bytes()
+    needed = [package] if package else list(texts)
+    for name in needed:  # it grows as it goes
+        imported = re.findall(rb"from (?:\.\.|saferl\.)(\w+)", texts.get(name, b""))
+        needed += sorted({found.decode() for found in imported} - set(needed))
+    compiling = {name for name in needed if b"core.jit import" in texts.get(name, b"")}
+    sources = [p for p in modules if p.parent.name in compiling or p.name == "jit.py"]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "saferl" / "numba"
     folder = home / digest[:16]
@@ -57,7 +65,7 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-# %% ../../nbs/lib/core/02_jit.ipynb #e9aec2a4
+# %% ../../nbs/lib/core/02_jit.ipynb #98032920
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record: TypeAlias = Any  # one element of a structured array, as compiled code sees it
 
@@ -73,7 +81,7 @@ def jit(function: Function, **options: Any) -> Function:
         with contextlib.suppress(
             OSError, RuntimeError
         ):  # a read-only home costs time, nothing else
-            config.CACHE_DIR = str(cache_folder())
+            config.CACHE_DIR = str(cache_folder(function.__module__.split(".")[1]))
             compiled._cache = _Cache(function)  # as `enable_caching` does
         config.CACHE_DIR = usual
     return compiled

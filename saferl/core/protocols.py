@@ -23,14 +23,14 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 
-# %% ../../nbs/lib/core/04_protocols.ipynb #e84d6775
+# %% ../../nbs/lib/core/04_protocols.ipynb #5c35415b
 Observation: TypeAlias = Any
 
 
 def take(observation: Observation, slots: Any) -> Observation:
     """The part of a batched observation that belongs to `slots`."""
     if isinstance(observation, Mapping):
-        return {name: part[slots] for name, part in observation.items()}
+        return {name: take(part, slots) for name, part in observation.items()}
     return observation[slots]
 
 

@@ -17,7 +17,7 @@ from ..core.protocols import Game, Outcome, Policy, World
 from .single_agent import SingleAgentView
 
 
-# %% ../../nbs/lib/envs/10_game_spec.ipynb #c0d9071f
+# %% ../../nbs/lib/envs/10_game_spec.ipynb #a666adf8
 @dataclass(frozen=True)
 class GameSpec:
     """A zero-sum game, how it is scored, and the scripted players that come with it.
@@ -31,6 +31,7 @@ class GameSpec:
         cold_start: Builds the world in which the second player practises before the game begins.
         make_training_game: Builds the game for training, if that differs from the test's.
         can_be_balanced: False if one side wins every well-played episode.
+        batch: The most episodes that a match plays side by side.
     """
 
     make_game: Callable[[int], Game]
@@ -41,6 +42,7 @@ class GameSpec:
     cold_start: Callable[[int], World] | None = None
     make_training_game: Callable[[int], Game] | None = None
     can_be_balanced: bool = True
+    batch: int = 1000
 
     @cached_property
     def players(self) -> tuple[str, str]:
@@ -58,12 +60,16 @@ class GameSpec:
 Contest = GameSpec  # its name in release 0.1
 
 
-# %% ../../nbs/lib/envs/10_game_spec.ipynb #b59b10ae
+# %% ../../nbs/lib/envs/10_game_spec.ipynb #50722e03
 class Match(SingleAgentView):
     """A view whose cost is both players', and whose report has the opponent's safety too."""
 
     def step(self, actions: np.ndarray) -> Outcome:
         reply, _ = self.opponent.predict(self.game.observe(self.other), deterministic=True)
+        return self.play(actions, reply)
+
+    def play(self, actions: np.ndarray, reply: np.ndarray) -> Outcome:
+        """One step with both sides' actions."""
         outcomes = self.game.step({self.player: actions, self.other: reply})
         own = outcomes[self.player]
         return own._replace(cost=own.cost + outcomes[self.other].cost)

@@ -14,14 +14,14 @@ from ..core.errors import require_known
 from ..core.protocols import Game, Observation, Outcome, Policy, World, reset_policy
 
 
-# %% ../../nbs/lib/envs/01_single_agent.ipynb #8f2ccc07
+# %% ../../nbs/lib/envs/01_single_agent.ipynb #aea7f20b
 class SingleAgentView(World):
     """The world of `player`, who plays `game` against `opponent`.
 
     Args:
         game: Any two-player `Game`.
         player: One of the names in `game.players`.
-        opponent: The policy that plays the other side, always with its likeliest action.
+        opponent: The policy that plays the other side, asked for its likeliest action.
     """
 
     player: str
@@ -34,6 +34,18 @@ class SingleAgentView(World):
         self.observation_space = game.observation_spaces[player]
         self.action_space = game.action_spaces[player]
         self.filtered = player in getattr(game, "filtered", ())  # the players behind a filter
+        if hasattr(game, "overview"):
+            self.overview = game.overview
+
+    @property
+    def shaping(self) -> float:
+        """The weight of the game's shaping reward."""
+        return getattr(self.game, "shaping", 1.0)
+
+    @shaping.setter
+    def shaping(self, weight: float) -> None:
+        if hasattr(self.game, "shaping"):
+            self.game.shaping = weight
 
     def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
         self.game.reset(slots, seeds)

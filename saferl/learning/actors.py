@@ -64,12 +64,14 @@ def count_actions(space: spaces.Space) -> int:
     return space.shape[0]
 
 
-# %% ../../nbs/lib/learning/00_actors.ipynb #0cd42198
+# %% ../../nbs/lib/learning/00_actors.ipynb #4b79250e
 class Actor(nn.Module):
     """A Gaussian policy on actions in [-1, 1], and the parent of the safe ones."""
 
     kind = "gaussian"
     projects = False  # whether the actor makes its own actions safe
+    encoded: int | None = None  # the length of `encode`'s rows, once training has measured it
+    samples = False  # whether it goes on drawing its actions once it is trained
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -102,6 +104,14 @@ class Actor(nn.Module):
     def sample(self, parameters: Tensor) -> Tensor:
         return parameters + self.log_std.exp() * torch.randn_like(parameters)
 
+    def draw(self, parameters: Tensor, uniforms: Tensor) -> Tensor:
+        """The draw that `uniforms` (n x actions, between 0 and 1) stand for, if it `samples`."""
+        return parameters + self.log_std.exp() * torch.special.ndtri(uniforms).float()
+
+    def decide(self, inputs: Tensor, uniforms: Tensor) -> Tensor:
+        """The same from the inputs, by the quickest way."""
+        return self.draw(self(inputs), uniforms)
+
     def log_prob(self, parameters: Tensor, draws: Tensor) -> Tensor:
         error = (draws - parameters) * (-self.log_std).exp()
         return -0.5 * error.square().sum(dim=1) - (self.log_std + 0.5 * math.log(2 * math.pi)).sum()
@@ -122,6 +132,14 @@ class Actor(nn.Module):
     def unprotected(self, inputs: Tensor, draws: Tensor) -> Tensor:
         """The actions that the network would take with its safety layer taken away."""
         return draws.clamp(-1, 1)
+
+    def pieces(self, observation: Observation) -> list[np.ndarray]:
+        """What `encode` gives, in blocks of columns that have yet to be joined."""
+        return [self.encode(observation)]
+
+    def parts(self) -> list[tuple["Actor", slice, int]]:
+        """Each policy in this actor, its columns of the inputs, and the sign of its reward."""
+        return [(self, slice(self.encoded), 1)]
 
 
 ACTORS: dict[str, type[Actor]] = {Actor.kind: Actor}  # a subclass that names a kind joins it

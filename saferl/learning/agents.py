@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ["POLICY_VERSION", "Agent", "pack_policy", "load_policy", "portable"]
 
-# %% ../../nbs/lib/learning/04_agents.ipynb #59b46bb2
+# %% ../../nbs/lib/learning/04_agents.ipynb #fa29817a
 import copy
 import importlib.util
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,15 @@ import numpy as np
 import torch
 
 from ..core.errors import InputError
+from ..core.noise import Noise, open_interval
 from ..core.protocols import Observation, take
+from ..core.seeds import derive
 from ..core.settings import user_path
 from .actors import ACTORS, Actor
 from .archives import pack, unpack
 
 
-# %% ../../nbs/lib/learning/04_agents.ipynb #98078ca1
+# %% ../../nbs/lib/learning/04_agents.ipynb #6cc10741
 class Agent:
     """An actor as a policy.
 
@@ -34,8 +37,22 @@ class Agent:
     def __init__(self, actor: Actor, protected: bool = True) -> None:
         self.actor, self.protected = actor, protected
         self._totals = np.zeros((0, 3))  # for each slot: steps, changed steps, summed change
+        self._chance = Noise()
 
-    @torch.no_grad()
+    @property
+    def samples(self) -> bool:
+        """Whether its strategy is a random one."""
+        return self.actor.samples
+
+    def _read(self, observation: Observation) -> np.ndarray:
+        try:
+            return self.actor.read(observation)
+        except (KeyError, IndexError):
+            raise InputError(
+                "This policy was trained with other sensors. Use the environment that it was "
+                "trained in."
+            ) from None
+
     def predict(
         self,
         observation: Observation,
@@ -43,16 +60,16 @@ class Agent:
         episode_start: Any = None,
         deterministic: bool = True,
     ) -> tuple[np.ndarray, None]:
+        return self.act(observation, deterministic), None
+
+    @torch.no_grad()
+    def act(
+        self, observation: Observation, deterministic: bool = True, bits: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The actions. If it samples, a uint64 in `bits` for each slot can replace its own noise."""
         actor, has_rows = self.actor, isinstance(observation, Mapping) and "G" in observation
-        try:
-            seen = actor.read(observation)
-        except (KeyError, IndexError):
-            raise InputError(
-                "This policy was trained with other sensors. Use the environment that it was "
-                "trained in."
-            ) from None
-        if seen.ndim == 1:
-            return self.predict(take(observation, None), deterministic=deterministic)[0][0], None
+        if (seen := self._read(observation)).ndim == 1:
+            return self.act(take(observation, None), deterministic, bits)[0]
         if seen.shape[1] != actor.features or (actor.projects and not has_rows):
             rows = " and constraint rows (rows=True)" * actor.projects
             raise InputError(
@@ -60,28 +77,52 @@ class Agent:
                 "was trained in."
             )
 
-        inputs = torch.as_tensor(actor.encode(observation), device=next(actor.parameters()).device)
-        draws = (actor.mode if deterministic else actor.sample)(actor(inputs))
+        encoded = seen if type(actor).encode is Actor.encode else actor.encode(observation)
+        weights = next(actor.parameters())
+        inputs = torch.as_tensor(encoded, device=weights.device)
+        if actor.samples:
+            bits = self._chance.bits(len(seen))[:, 0] if bits is None else bits
+            own = np.uint64(zlib.crc32(weights[:4].float().cpu().numpy().tobytes()))
+            uniforms = open_interval(derive((bits ^ own)[:, None], np.arange(actor.actions)))
+            draws = actor.decide(inputs, torch.as_tensor(uniforms, device=weights.device))
+        else:
+            draws = (actor.mode if deterministic else actor.sample)(actor(inputs))
         bare = actor.unprotected(inputs, draws).cpu().numpy()
         if not (actor.projects and self.protected):
-            return bare, None
+            return bare
         actions = actor.execute(observation, draws.cpu().numpy())
         change = np.linalg.norm(actions - bare, axis=1)
         if len(self._totals) >= len(change):
             counts = np.ones_like(change), change > 1e-5, change
             self._totals[: len(change)] += np.column_stack(counts)
-        return actions, None
+        return actions
+
+    @torch.no_grad()
+    def odds(self, observation: Observation) -> tuple[np.ndarray, np.ndarray]:
+        """A categorical actor's k commands, and their probabilities (n x k) in a batch."""
+        actor: Any = self.actor
+        inputs = torch.as_tensor(actor.encode(observation), device=actor.commands.device)
+        return actor.commands.cpu().numpy(), actor(inputs).exp().cpu().numpy()
 
     def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
         missing = max(slots.max(initial=-1) + 1 - len(self._totals), 0)
         self._totals = np.pad(self._totals, [(0, missing), (0, 0)]) if missing else self._totals
         self._totals[slots] = 0
+        if self.samples:
+            self._chance.reset(slots, seeds)
 
     def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:
         if not self.actor.projects:
             return {}
         steps, changed, change = self._totals[slots].T
         return {"layer_rate": changed / steps.clip(1), "layer_size": change / steps.clip(1)}
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        return self._chance.state_dict()
+
+    def load_state_dict(self, state: dict[str, np.ndarray] | None) -> None:
+        if state:  # release 0.1 saved none
+            self._chance.load_state_dict(state)
 
 
 # %% ../../nbs/lib/learning/04_agents.ipynb #b9abdb94

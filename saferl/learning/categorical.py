@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["LIMITS", "CategoricalActor"]
 
-# %% ../../nbs/lib/learning/32_categorical.ipynb #5008f918
+# %% ../../nbs/lib/learning/32_categorical.ipynb #455c4946
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,23 +15,33 @@ from torch import Tensor
 from ..core.protocols import Observation
 from .actors import Actor
 from .flat import FlatActor
+from .losses import choose
+from .passes import outputs, views_of
 
-# %% ../../nbs/lib/learning/32_categorical.ipynb #10b40b08
+# %% ../../nbs/lib/learning/32_categorical.ipynb #662b7242
 LIMITS = [[speed, turn] for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)]
 
 
 class CategoricalActor(FlatActor):
-    """A policy over `commands`, on a vector of features or on `state` and `lidar`."""
+    """A policy over `commands`, on a vector of features or on `state` and `lidar`.
+
+    With `samples`, a frozen copy goes on drawing its commands, and does not take the likeliest.
+    """
 
     kind = "categorical"
     commands: Tensor
 
     def __init__(
-        self, features: int, width: int = 64, commands: Sequence[Sequence[float]] = LIMITS
+        self,
+        features: int,
+        width: int = 64,
+        commands: Sequence[Sequence[float]] = LIMITS,
+        samples: bool = False,
     ) -> None:
         super().__init__(features, len(commands[0]), width, outputs=len(commands))
         del self.log_std
         self.arguments = {"features": features, "width": width, "commands": [*map(list, commands)]}
+        self.samples = self.arguments["samples"] = samples
         self.register_buffer("commands", torch.tensor(commands, dtype=torch.float32))
 
     def read(self, observation: Observation) -> np.ndarray:
@@ -45,9 +55,20 @@ class CategoricalActor(FlatActor):
     def mode(self, parameters: Tensor) -> Tensor:
         return self.commands[parameters.argmax(dim=1)]
 
-    def sample(self, parameters: Tensor) -> Tensor:
+    def draw(self, parameters: Tensor, uniforms: Tensor) -> Tensor:
         below = parameters.exp().cumsum(dim=1)[:, :-1]
-        return self.commands[(below < torch.rand_like(below[:, :1])).sum(dim=1)]
+        return self.commands[(below < uniforms[:, :1]).sum(dim=1)]
+
+    def decide(self, inputs: Tensor, uniforms: Tensor) -> Tensor:
+        weights = views_of(self.body) if type(self).forward is CategoricalActor.forward else None
+        if weights is None or inputs.shape[1] != weights[0].shape[1]:
+            return super().decide(inputs, uniforms)
+        logits = outputs(weights, inputs.contiguous().numpy(), 0)
+        chosen, _ = choose(logits, uniforms[:, 0].contiguous().numpy())
+        return self.commands.index_select(0, torch.from_numpy(chosen))
+
+    def sample(self, parameters: Tensor) -> Tensor:
+        return self.draw(parameters, torch.rand(len(parameters), 1, device=parameters.device))
 
     def log_prob(self, parameters: Tensor, draws: Tensor) -> Tensor:
         nearness = draws @ self.commands.T - self.commands.square().sum(dim=1) / 2

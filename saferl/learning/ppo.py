@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ["ActorCritic", "ActorEnv", "PPOSettings", "checked_device", "ActorLearner", "PPOLearner"]
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #f7223fa1
+# %% ../../nbs/lib/learning/06_ppo.ipynb #e124ea8b
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,7 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3 import PPO
-from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import RolloutBufferSamples
 from torch import Tensor
 
 from ..core.checks import require_range
@@ -25,10 +23,11 @@ from ..core.errors import InputError
 from ..core.protocols import Observation, World, take
 from .actors import Actor, count_actions, network
 from .agents import Agent, pack_policy
+from .fused_ppo import FusedPPO, ShuffledBuffer
 from .learners import SB3Learner, TrainingEnv
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #96a09c14
+# %% ../../nbs/lib/learning/06_ppo.ipynb #46d4279c
 class ActorCritic(BasePolicy):
     """An `Actor` and a critic, with the methods that PPO calls."""
 
@@ -39,48 +38,68 @@ class ActorCritic(BasePolicy):
         lr_schedule: Any,
         use_sde: bool,
         actor: Actor,
+        privileged: int = 0,
     ) -> None:
         super().__init__(observation_space, action_space)
-        self.actor = actor
-        self.critic = network(actor.features, actor.arguments["width"], 1, last_gain=1.0)
+        self.actor, width = actor, actor.arguments["width"]
+        end = observation_space.shape[0] if privileged else actor.features
+        self.critic_columns = slice(end - privileged if privileged else 0, end)
+        self.critic = network(privileged or actor.features, width, 1, last_gain=1.0)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def set_training_mode(self, mode: bool) -> None:
         pass  # no layer behaves differently in training
 
     def predict_values(self, inputs: Tensor) -> Tensor:
-        return self.critic(inputs[:, : self.actor.features])
+        return self.critic(inputs[:, self.critic_columns])
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        parameters = self.actor(inputs)
+        parameters = self.actor(inputs[:, : self.actor.encoded])
         draws = self.actor.sample(parameters)
         return draws, self.predict_values(inputs), self.actor.log_prob(parameters, draws)
 
     def evaluate_actions(
         self, inputs: Tensor, draws: Tensor
     ) -> tuple[Tensor, Tensor, Tensor | None]:
-        log_prob = self.actor.log_prob(parameters := self.actor(inputs), draws)
+        parameters = self.actor(inputs[:, : self.actor.encoded])
+        log_prob = self.actor.log_prob(parameters, draws)
         return self.predict_values(inputs), log_prob, self.actor.entropy_at(parameters)
 
     def _predict(self, observation: Any, deterministic: bool = False) -> Tensor:
-        return (self.actor.mode if deterministic else self.actor.sample)(self.actor(observation))
+        parameters = self.actor(observation[:, : self.actor.encoded])
+        return (self.actor.mode if deterministic else self.actor.sample)(parameters)
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #f40ee530
+# %% ../../nbs/lib/learning/06_ppo.ipynb #76703b72
 class ActorEnv(TrainingEnv):
-    """A world as PPO sees it through `actor`."""
+    """A world as PPO sees it through `actor`. If `privileged`, the world's overview follows."""
 
-    def __init__(self, world: World, actor: Actor) -> None:
+    def __init__(self, world: World, actor: Actor, privileged: bool = False) -> None:
         super().__init__(world)
         if type(actor).execute is Actor.execute:  # any other may turn a draw into what it likes
             count_actions(world.action_space)
         self.actor, self.multiplier = actor, 0.0
-        size = actor.encode(take(world.observation_space.sample(), None)).shape[1]
+        self.room: np.ndarray | None = None  # where the next inputs go, to save a copy
+        self._overview: Any = getattr(world, "overview", None) if privileged else None
+        if privileged and not self._overview:
+            raise InputError(
+                "A privileged critic needs a world or a game with an overview() of its true state. "
+                "Give it one, or set privileged_critic=False."
+            )
+        actor.encoded = actor.encode(take(world.observation_space.sample(), None)).shape[1]
+        self.privileged = self._overview().shape[1] if privileged else 0  # the critic's columns
+        size = actor.encoded + self.privileged
         self.observation_space = spaces.Box(-np.inf, np.inf, (size,), np.float32)
 
+    def _inputs(self, seen: Observation, slots: np.ndarray | None = None) -> np.ndarray:
+        pieces = self.actor.pieces(seen if slots is None else take(seen, slots))
+        if self.privileged:
+            pieces.append(self._overview() if slots is None else self._overview()[slots])
+        return np.concatenate(pieces, axis=1, out=self.room if slots is None else None)
+
     def reset(self) -> np.ndarray:
-        self.seen = super().reset()
-        return self.actor.encode(self.seen)
+        self.seen, self.room = super().reset(), None
+        return self._inputs(self.seen)
 
     def step_async(self, actions: np.ndarray) -> None:
         super().step_async(self.actor.execute(self.seen, actions))
@@ -89,33 +108,17 @@ class ActorEnv(TrainingEnv):
         """PPO reads `info` only to value the last state of an episode that was cut short."""
         infos: list[dict] = [{}] * self.num_envs
         if len(cut := ended[~self.outcome.terminated[ended]]):
-            for slot, last in zip(cut, self.actor.encode(take(self.world.observe(), cut))):
+            for slot, last in zip(cut, self._inputs(self.world.observe(), cut)):
                 infos[slot] = {"TimeLimit.truncated": True, "terminal_observation": last}
         return infos
 
     def step_wait(self) -> tuple[Observation, np.ndarray, np.ndarray, list[dict]]:
         self.seen, reward, done, infos = super().step_wait()
         reward = reward - self.multiplier * self.outcome.cost
-        return self.actor.encode(self.seen), reward, done, infos
+        return self._inputs(self.seen), reward, done, infos
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #48686124
-class _Buffer(RolloutBuffer):
-    def get(self, batch_size: int | None = None) -> Generator[RolloutBufferSamples, None, None]:
-        steps = self.observations, self.actions, self.values, self.log_probs
-        parts = *steps, self.advantages, self.returns
-        flat = [torch.from_numpy(part).flatten(0, 1).to(self.device) for part in parts]
-        order = torch.randperm(len(flat[0])).to(self.device)
-        for chosen in order.split(batch_size or len(order)):
-            yield RolloutBufferSamples(*(part.index_select(0, chosen) for part in flat))
-
-
-class _PPO(PPO):
-    def _update_info_buffer(self, infos: list[dict], dones: np.ndarray | None = None) -> None:
-        pass
-
-
-# %% ../../nbs/lib/learning/06_ppo.ipynb #6887c946
+# %% ../../nbs/lib/learning/06_ppo.ipynb #f737fe7b
 @dataclass(frozen=True)
 class PPOSettings:
     """PPO's settings, the same for every method.
@@ -130,8 +133,12 @@ class PPOSettings:
         cost_budget: The mean cost of an episode that PPO-Lagrangian allows.
         gae_lambda: From 0, which trusts the critic after one step, to 1, which never does.
         entropy_bonus: The weight of the policy's entropy in the objective.
-        bonus_fades: Whether that weight falls to zero with the learning rate.
+        bonus_fades: Whether that weight falls, with the learning rate, to `final_bonus`.
         contact_penalty: What a unit of cost takes from the reward; PPO-Lagrangian's first price.
+        final_bonus: The weight that a fading entropy bonus ends at.
+        privileged_critic: Whether the critic sees the world's `overview()`, not the observation.
+        shaping: The weight, at the start, of the shaping reward of a world that has one.
+        shaping_until: The share of the run over which that weight falls to zero; 0 holds it.
 
     Examples:
         >>> from saferl import GymWorld, PPOSettings, make_learner
@@ -151,6 +158,10 @@ class PPOSettings:
     entropy_bonus: float = 0.0
     bonus_fades: bool = False
     contact_penalty: float = 0.0
+    final_bonus: float = 0.0
+    privileged_critic: bool = False
+    shaping: float = 1.0
+    shaping_until: float = 0.0
 
     def __post_init__(self) -> None:
         require_range(1, whole=True, rollout_steps=self.rollout_steps, epochs=self.epochs)
@@ -158,6 +169,8 @@ class PPOSettings:
         require_range(0, 1, discount=self.discount, gae_lambda=self.gae_lambda)
         require_range(0, learning_rate=self.learning_rate, multiplier_rate=self.multiplier_rate)
         require_range(0, cost_budget=self.cost_budget, contact_penalty=self.contact_penalty)
+        require_range(0, final_bonus=self.final_bonus, shaping=self.shaping)
+        require_range(0, 1, shaping_until=self.shaping_until)
 
 
 def checked_device(name: str) -> torch.device:
@@ -182,7 +195,7 @@ class ActorLearner(SB3Learner):
         return {"policy.pt": pack_policy(self.actor)}
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #82cd8d3c
+# %% ../../nbs/lib/learning/06_ppo.ipynb #1e79bf24
 class PPOLearner(ActorLearner):
     """PPO for any actor. `make_learner` builds it for the named methods.
 
@@ -209,9 +222,10 @@ class PPOLearner(ActorLearner):
         torch.set_num_threads(1)  # the fastest for networks this small, and repeatable
         torch.manual_seed(seed)
         self.actor = make_actor()
-        env, steps = ActorEnv(world, self.actor), world.num_envs * settings.rollout_steps
+        env = ActorEnv(world, self.actor, settings.privileged_critic)
+        steps = world.num_envs * settings.rollout_steps
         require_range(2, 10**7, **{"num_envs times rollout_steps": steps})  # type: ignore[arg-type]
-        model = _PPO(
+        model = FusedPPO(
             ActorCritic,  # type: ignore[arg-type]
             env,
             learning_rate=lambda _: settings.learning_rate * (1 - self.progress),
@@ -221,8 +235,8 @@ class PPOLearner(ActorLearner):
             gamma=settings.discount,
             gae_lambda=settings.gae_lambda,
             ent_coef=settings.entropy_bonus,
-            rollout_buffer_class=_Buffer,
-            policy_kwargs={"actor": self.actor},
+            rollout_buffer_class=ShuffledBuffer,
+            policy_kwargs={"actor": self.actor, "privileged": env.privileged},
             seed=seed,
             device=checked_device(device),
         )
@@ -258,17 +272,26 @@ class PPOLearner(ActorLearner):
         return found
 
     def iterate(self) -> None:
-        start = len(self.env.ended)
-        if self.settings.bonus_fades:
-            self.model.ent_coef = self.settings.entropy_bonus * (1 - self.progress)
+        start, settings, world = len(self.env.ended), self.settings, self.env.world
+        if settings.bonus_fades:
+            fall = (settings.entropy_bonus - settings.final_bonus) * (1 - self.progress)
+            self.model.ent_coef = settings.final_bonus + fall
+        if hasattr(world, "shaping"):
+            faded = self.progress / (settings.shaping_until or math.inf)
+            world.shaping = settings.shaping * max(1 - faded, 0)
         super().iterate()
         excess = self.env.mean("collisions", start) - self.settings.cost_budget
         if not math.isnan(excess):
             change = self.settings.multiplier_rate * min(max(excess, -1), 1)
             self.env.multiplier = max(0.0, self.env.multiplier + change)
 
+    @property
+    def entropy(self) -> float:
+        """The policy's mean entropy in the last update, in nats; NaN before the first."""
+        return -float(self.model.logger.name_to_value.get("train/entropy_loss", math.nan))
+
     def diagnostics(self) -> dict[str, float]:
-        entropy = -float(self.model.logger.name_to_value["train/entropy_loss"])
+        entropy = self.entropy if self.model.logger.name_to_value else 0.0
         own = {"multiplier": self.env.multiplier} if self.settings.multiplier_rate else {}
         return super().diagnostics() | {"entropy": entropy} | own
 

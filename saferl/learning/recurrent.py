@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["ENCODERS", "POLICIES", "RecurrentActor", "new_player"]
 
-# %% ../../nbs/lib/learning/31_recurrent.ipynb #d0bcbf2f
+# %% ../../nbs/lib/learning/31_recurrent.ipynb #9d67b800
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..core.errors import InputError, require_known
 from ..core.protocols import Observation
 from .actors import Actor, count_features, network
 from .categorical import CategoricalActor
+from .egocentric import POSE_FEATURES, EgocentricActor
 from .flat import FlatActor, nearness
 
 
@@ -46,8 +47,8 @@ class RecurrentActor(Actor):
         return self.body(torch.cat([history[:, -1], summary[0]], dim=1))
 
 
-# %% ../../nbs/lib/learning/31_recurrent.ipynb #6c27445a
-ENCODERS, POLICIES = ("flat", "recurrent"), ("gaussian", "categorical")
+# %% ../../nbs/lib/learning/31_recurrent.ipynb #8b6f99dd
+ENCODERS, POLICIES = ("flat", "recurrent"), ("gaussian", "categorical", "sampling")
 
 
 def new_player(
@@ -59,18 +60,23 @@ def new_player(
         space: The player's observation space: a vector, or the dictionary of a player with sensors.
         encoder: `flat` reads the latest frame, and `recurrent` the whole history.
         width: Of the two hidden layers.
-        policy: `gaussian`, or `categorical` for a choice among six commands.
+        policy: `gaussian`; `categorical`, a choice among six commands; or `sampling`, a choice that
+            is still drawn at random after training. With sensors, that one is egocentric.
     """
     require_known("encoder", encoder, ENCODERS)
     require_known("policy", policy, POLICIES)
     senses = "obs_history" in getattr(space, "spaces", {})
-    if encoder == "recurrent" and policy == "categorical":
-        raise InputError("A categorical policy has no recurrent encoder. Use encoder=flat.")
+    if encoder == "recurrent" and policy != "gaussian":
+        raise InputError(f"A {policy} policy has no recurrent encoder. Use encoder=flat.")
     if encoder == "recurrent" and not senses:
         raise InputError("This game has no history for a recurrent encoder. Use encoder=flat.")
     frames, size = space["obs_history"].shape if senses else (1, count_features(space))
-    if policy == "categorical":
-        chooser = CategoricalActor(size, width)
+    if policy != "gaussian":
+        if policy == "sampling" and senses:
+            features = POSE_FEATURES + space["lidar"].shape[0] // 2
+            chooser: CategoricalActor = EgocentricActor(features, width)
+        else:
+            chooser = CategoricalActor(size, width, samples=policy == "sampling")
         chooser.body.state_dict()["4.bias"][chooser.commands[:, 0] > 0] = 1.0
         return chooser
     if encoder == "recurrent":

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["CleanRLPolicy", "mark_unreliable", "load_cleanrl"]
 
-# %% ../../nbs/lib/loaders/07_cleanrl_files.ipynb #83826f1b
+# %% ../../nbs/lib/loaders/07_cleanrl_files.ipynb #c41e4907
 import contextlib
 import re
 from pathlib import Path
@@ -18,9 +18,10 @@ from gymnasium.wrappers.utils import RunningMeanStd
 
 from ..analysis.binary_logs import read_events
 from ..core.errors import InputError
+from ..core.noise import Noise
 from ..core.protocols import Observation
 from ..learning.archives import unpack
-from .saved import Noise, Normaliser, SavedPolicy
+from .saved import Normaliser, SavedPolicy
 from .wrappers import Wrapper
 
 # %% ../../nbs/lib/loaders/07_cleanrl_files.ipynb #5fceecba

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["OwnPolicy", "owning_run", "load_own", "leads_profile"]
 
-# %% ../../nbs/lib/loaders/08_own_files.ipynb #f741ced0
+# %% ../../nbs/lib/loaders/08_own_files.ipynb #068f4892
 import functools
 import hashlib
 from collections.abc import Callable
@@ -18,9 +18,10 @@ from gymnasium import spaces
 
 from ..core.errors import InputError
 from ..core.files import checksum, read_json
+from ..core.noise import Noise
 from ..core.runs import read_config
 from ..learning.agents import Agent, load_policy
-from .saved import Noise, SavedPolicy
+from .saved import SavedPolicy
 from ..selfplay.profiles import leads_profile, profile_paths
 
 _all_ = [leads_profile]  # release 0.1 had it here

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["FrameStack", "SB3Policy", "RecurrentPolicy", "MaskedPolicy"]
 
-# %% ../../nbs/lib/loaders/05_sb3_acting.ipynb #1444fc22
+# %% ../../nbs/lib/loaders/05_sb3_acting.ipynb #4bccc70a
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,8 +14,9 @@ import torch
 from gymnasium import spaces
 from torch import distributions
 
+from ..core.noise import Noise
 from ..core.protocols import Observation, World, complete
-from .saved import Noise, describe
+from .saved import describe
 
 
 # %% ../../nbs/lib/loaders/05_sb3_acting.ipynb #225281fe

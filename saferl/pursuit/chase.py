@@ -158,7 +158,7 @@ def _step(
     return reward, ended
 
 
-# %% ../../nbs/lib/pursuit/20_chase.ipynb #7fa6296c
+# %% ../../nbs/lib/pursuit/20_chase.ipynb #718c0c2c
 class ChaseGame:
     """`num_envs` open chases. `poses` is n x 2 robots x (x, y, cos, sin)."""
 
@@ -181,6 +181,10 @@ class ChaseGame:
 
     def observe(self, player: str) -> np.ndarray:
         return chase_features(_relative_poses(self.poses))
+
+    def overview(self) -> np.ndarray:
+        """What a privileged critic sees, which is no more than the players do."""
+        return self.observe("pursuer")
 
     def step(self, actions: Mapping[str, np.ndarray]) -> dict[str, Outcome]:
         moves = (checked_actions(role, actions[role], self.num_envs) for role in ROLES)

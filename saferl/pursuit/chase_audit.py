@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ["REFERENCE", "audit"]
 
-# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #0bd44ece
+# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #4e082ef7
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -15,8 +17,9 @@ from ..envs.single_agent import SingleAgentView
 from ..evaluation.evaluator import evaluate
 from .chase import ChaseGame
 from .chase_players import BestResponse, Optimal
+from .rules import ROLES
 
-# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #0af97b66
+# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #42fb33f1
 REFERENCE = 96  # the resolution of the optimal players
 
 
@@ -34,12 +37,22 @@ def audit(
         world = SingleAgentView(ChaseGame(min(episodes, 500)), "pursuer", other)
         return evaluate(one, world, episodes, stream=stream).seconds
 
-    best_pursuer, best_evader = Optimal("pursuer", reference), Optimal("evader", reference)
-    slow, quick = seconds(pursuer, best_evader), seconds(best_pursuer, evader)
-    longest = np.maximum(slow, seconds(pursuer, BestResponse("evader", pursuer, resolution)))
-    shortest = np.minimum(quick, seconds(BestResponse("pursuer", evader, resolution), evader))
+    best = {role: Optimal(role, reference) for role in ROLES}
+
+    def attacked(target: Any, role: str) -> np.ndarray:
+        """The times when `role` plays optimally against `target`, and when it responds to it."""
+        if members := getattr(target, "members", None):
+            return sum(w * attacked(member, role) for member, w in zip(members, target.weights))
+        order, sign = (slice(None), -1) if role == "pursuer" else (slice(None, None, -1), 1)
+        rivals = best[role], BestResponse(role, target, resolution)
+        times = np.array([seconds(*(rival, target)[order]) for rival in rivals])
+        if getattr(target, "samples", False):
+            return times[[0, (sign * times.mean(axis=1)).argmax()]]
+        return np.array([times[0], sign * (sign * times).max(axis=0)])
+
+    (slow, longest), (quick, shortest) = attacked(pursuer, "evader"), attacked(evader, "pursuer")
     return pd.DataFrame({
-        "value": seconds(best_pursuer, best_evader),
+        "value": seconds(*best.values()),
         "optimal_gap": slow - quick,
         "longest": longest,
         "shortest": shortest,

@@ -5,13 +5,21 @@
 # %% auto #0
 __all__ = ["Optimal", "BestResponse", "Direct"]
 
-# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #0535482a
+# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #719afe10
+from typing import Any
+
 import numpy as np
 
 from ..core.errors import require_known
 from ..core.protocols import Policy
 from .chase import CHASE_FEATURES, chase_features, poses_in
-from .chase_solver import COMMANDS, solve_chase, values_against, with_lapse
+from saferl.pursuit.chase_solver import (
+    COMMANDS,
+    solve_chase,
+    values_against,
+    values_against_odds,
+    with_lapse,
+)
 from .players import Script, towards
 from .rules import ROLES
 
@@ -34,25 +42,43 @@ class Optimal(Script):
         return COMMANDS[seconds.max(axis=2).argmin(axis=1)]
 
 
-# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #dbe10a55
+# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #6aa18070
 class BestResponse(Script):
     """Plays `role` so as to do best against `target`."""
 
     def __init__(self, role: str, target: Policy, resolution: int = 64, doubt: float = 0.0) -> None:
-        self.side, self.target, self.doubt = _side(role), target, doubt
-        self.values = values_against(
-            lambda poses: target.predict(chase_features(poses))[0], 1 - self.side, resolution, doubt
-        )
+        self.side, self.doubt = _side(role), doubt
+        self.target: Any = target
+        self._random = getattr(target, "samples", False)
+        if self._random:
+            commands, _ = self.target.odds(np.zeros((1, len(CHASE_FEATURES))))
+            self.values = values_against_odds(self._odds_at, commands, 1 - self.side, resolution)
+        else:
+            self.values = values_against(self._action_at, 1 - self.side, resolution, doubt)
+
+    def _action_at(self, poses: np.ndarray) -> np.ndarray:
+        return self.target.predict(chase_features(poses))[0]
+
+    def _odds_at(self, poses: np.ndarray) -> np.ndarray:
+        return self.target.odds(chase_features(poses))[1]
+
+    def _expect(self, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The target's k possible actions (n or 1 x k x 2), and their probabilities (n or 1 x k)."""
+        if self._random:
+            commands, odds = self.target.odds(seen)
+            return commands[None].astype(float), odds
+        theirs = np.array(self.target.predict(seen)[0][:, None], float)
+        if self.doubt:
+            return with_lapse(theirs), np.array([[1 - self.doubt, self.doubt]])
+        return theirs, np.ones((1, 1))
 
     def act(self, seen: np.ndarray) -> np.ndarray:
-        theirs = np.array(self.target.predict(seen)[0][:, None], float)
-        odds = np.array([1 - self.doubt, self.doubt] if self.doubt else [1.0])
-        poses, theirs = poses_in(seen), with_lapse(theirs) if self.doubt else theirs
+        poses, (theirs, odds) = poses_in(seen), self._expect(seen)
         if self.side:
-            seconds = odds @ self.values.look_ahead(poses, theirs, COMMANDS[None])
-            return COMMANDS[seconds.argmax(axis=1)]
-        seconds = self.values.look_ahead(poses, COMMANDS[None], theirs) @ odds
-        return COMMANDS[seconds.argmin(axis=1)]
+            seconds = odds[:, None] @ self.values.look_ahead(poses, theirs, COMMANDS[None])
+            return COMMANDS[seconds[:, 0].argmax(axis=1)]
+        seconds = self.values.look_ahead(poses, COMMANDS[None], theirs) @ odds[..., None]
+        return COMMANDS[seconds[..., 0].argmin(axis=1)]
 
 
 # %% ../../nbs/lib/pursuit/22_chase_players.ipynb #16b3c705

@@ -13,6 +13,7 @@ __all__ = [
     "solve_chase",
     "with_lapse",
     "values_against",
+    "values_against_odds",
 ]
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #a64c233b
@@ -130,38 +131,74 @@ def _worth(move: Record, values: np.ndarray, shape: tuple[int, ...]) -> float:
     return move.time + inner + move.r * (outer - inner)
 
 
-# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #f1a85149
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #e8903850
+_SETTLED = 1e-4  # s, the mean change in a sweep
+
+
 @inline
-def _sweep(
-    moves: np.ndarray, values: np.ndarray, shape: tuple[int, ...], sign: int, doubt: float
-) -> float:
-    headings, change = shape[2] - 1, 0.0
+def _store(values: np.ndarray, shape: tuple[int, ...], n: int, value: float) -> float:
+    """Set the value of grid point n, and return by how much it changed."""
+    headings, value = shape[2] - 1, min(value, LONGEST)
+    at = n + n // headings
+    change = abs(value - values[at])
+    values[at] = values[at + headings * (n % headings == 0)] = value
+    return change
+
+
+@inline
+def _sweep(moves: np.ndarray, values: np.ndarray, shape: tuple[int, ...], sign: int) -> float:
+    change = 0.0
     for n in range(len(moves)):
         best = np.inf
         for first in range(moves.shape[1]):
-            if doubt:  # the two replies are chance's, not an opponent's
-                usual = _worth(moves[n, first, 0], values, shape)
-                other = _worth(moves[n, first, 1], values, shape)
-                best = min(best, sign * (usual + doubt * (other - usual)))
-                continue
             worst = -np.inf
             for reply in range(moves.shape[2]):
                 worst = max(worst, sign * _worth(moves[n, first, reply], values, shape))
                 if worst >= best:
                     break
             best = min(best, worst)
-        at, value = n + n // headings, min(sign * best, LONGEST)
-        change += abs(value - values[at])
-        values[at] = values[at + headings * (n % headings == 0)] = value
+        change += _store(values, shape, n, sign * best)
     return change / len(moves)
 
 
 @jit
-def _iterate(moves: np.ndarray, values: np.ndarray, sign: int, doubt: float) -> None:
+def _iterate(moves: np.ndarray, values: np.ndarray, sign: int) -> None:
     flat = values.reshape(-1)
     for _ in range(1000):
-        if _sweep(moves, flat, values.shape, sign, doubt) < 1e-4:  # s, the mean change
+        if _sweep(moves, flat, values.shape, sign) < _SETTLED:
             break
+
+
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #931abd26
+@inline
+def _expected(
+    replies: np.ndarray, odds: np.ndarray, values: np.ndarray, shape: tuple[int, ...]
+) -> float:
+    total = 0.0
+    for reply in range(len(odds)):
+        if odds[reply] > 0:
+            total += odds[reply] * _worth(replies[reply], values, shape)
+    return total
+
+
+@jit
+def _iterate_by_chance(moves: np.ndarray, odds: np.ndarray, values: np.ndarray, sign: int) -> None:
+    flat, shape, kept = values.reshape(-1), values.shape, moves[:, 0].copy()
+    for _ in range(200):
+        change = 0.0
+        for n in range(len(moves)):
+            best, chosen = np.inf, 0
+            for first in range(moves.shape[1]):
+                worth = sign * _expected(moves[n, first], odds[n], flat, shape)
+                best, chosen = min(best, worth), first if worth < best else chosen
+            for reply in range(moves.shape[2]):
+                kept[n, reply] = moves[n, chosen, reply]
+            change += _store(flat, shape, n, sign * best)
+        if change < _SETTLED * len(moves):
+            break
+        for _ in range(8):
+            for n in range(len(moves)):
+                _store(flat, shape, n, _expected(kept[n], odds[n], flat, shape))
 
 
 @jit
@@ -179,7 +216,7 @@ def _interpolate(poses: np.ndarray, values: np.ndarray) -> np.ndarray:
     return _worths(moves, values)
 
 
-# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #f9e6039a
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #488dd3b7
 @dataclass(frozen=True)
 class Values:
     """A time to capture for every relative pose."""
@@ -199,31 +236,52 @@ class Values:
 
 
 def _solved(
-    resolution: int, pursuer: np.ndarray, evader: np.ndarray, sign: int, doubt: float = 0.0
+    resolution: int,
+    pursuer: np.ndarray,
+    evader: np.ndarray,
+    sign: int,
+    odds: np.ndarray | None = None,
 ) -> Values:
     rings, bearings, headings = grid_shape(resolution)
     table = np.zeros((rings, bearings, headings + 1), np.float32)
     moves = _moves(grid_poses(resolution), pursuer, evader, table.shape)
-    _iterate(moves if sign == 1 else moves.swapaxes(1, 2), table, sign, float(doubt))
+    moves = moves if sign == 1 else moves.swapaxes(1, 2)
+    if odds is None:
+        _iterate(moves, table, sign)
+    else:
+        _iterate_by_chance(moves, np.ascontiguousarray(odds, np.float32), table, sign)
     return Values(table)
 
 
-# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #2200a720
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #c7a295f9
 def solve_chase(resolution: int = 96, pursuer_first: bool = True) -> Values:
     """The game's value, by min-max or else by max-min."""
     name = f"chase-{resolution}-{pursuer_first}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
-        return Values(np.load(cache_folder() / name))
+        return Values(np.load(cache_folder("pursuit") / name))
     values = _solved(resolution, COMMANDS[None], COMMANDS[None], 1 if pursuer_first else -1)
     np.save(content := io.BytesIO(), values.table)
     with contextlib.suppress(OSError, RunError):
-        write_atomically(cache_folder() / name, content.getvalue())
+        write_atomically(cache_folder("pursuit") / name, content.getvalue())
     return values
 
 
 def with_lapse(actions: np.ndarray) -> np.ndarray:
     """n x 1 x 2 actions, each beside its lapse: the same turn, with standing and going swapped."""
     return actions * np.array([[1.0, 1.0], [-1.0, 1.0]])
+
+
+def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.ndarray:
+    parts = np.array_split(grid_poses(resolution), resolution)
+    answers = np.concatenate([policy(part) for part in parts], dtype=float)
+    if not np.isfinite(answers).all():
+        raise InputError("The policy gave a NaN for an action. Check its weights.")
+    return answers
+
+
+def _against_chance(actions: np.ndarray, odds: np.ndarray, side: int, resolution: int) -> Values:
+    sides = (actions, COMMANDS[None]) if side == 0 else (COMMANDS[None], actions)
+    return _solved(resolution, *sides, 1 if side else -1, odds)
 
 
 def values_against(
@@ -234,10 +292,20 @@ def values_against(
     With the probability `doubt`, in each step, `side` lapses instead.
     """
     require_range(0, 1, doubt=doubt)
-    parts = np.array_split(grid_poses(resolution), resolution)
-    frozen = np.concatenate([act(part) for part in parts], dtype=float)[:, None]
-    if not np.isfinite(frozen).all():
-        raise InputError("The policy gave a NaN for an action. Check its weights.")
-    frozen = with_lapse(frozen) if doubt else frozen
-    sides = (frozen, COMMANDS[None]) if side == 0 else (COMMANDS[None], frozen)
-    return _solved(resolution, *sides, -1 if doubt and side == 0 else 1, doubt)
+    frozen = _on_grid(act, resolution)[:, None]
+    if not doubt:
+        sides = (frozen, COMMANDS[None]) if side == 0 else (COMMANDS[None], frozen)
+        return _solved(resolution, *sides, 1)
+    odds = np.tile([1 - doubt, doubt], (len(frozen), 1))
+    return _against_chance(with_lapse(frozen), odds, side, resolution)
+
+
+def values_against_odds(
+    odds: Callable[[np.ndarray], np.ndarray], commands: np.ndarray, side: int, resolution: int
+) -> Values:
+    """The value when `side` draws one of k `commands`, with the probabilities `odds(poses)`
+    (n x k), and the other plays its best."""
+    chances = _on_grid(odds, resolution)
+    chances[chances < 1e-3] = 0  # such a command is not worth looking up
+    chances /= chances.sum(axis=1, keepdims=True)
+    return _against_chance(np.array(commands, float)[None], chances, side, resolution)

@@ -8,9 +8,11 @@ __all__ = [
     "hazard_distance",
     "steering_row_of",
     "guard_limit",
+    "wanted_command",
     "note_change",
     "control",
     "note_pace",
+    "in_the_open",
 ]
 
 # %% ../../nbs/lib/pursuit/04_control.ipynb #62e81295
@@ -85,8 +87,15 @@ def guard_limit(
     return limit, nearest, side
 
 
-# %% ../../nbs/lib/pursuit/04_control.ipynb #70553f7d
+# %% ../../nbs/lib/pursuit/04_control.ipynb #0e383e9a
 _UNCHANGED, _CORRECTED, _RECOVERING, _IN_CONTACT, _INFEASIBLE, *_ = map(int, Status)
+
+
+@inline
+def wanted_command(body: Record, action: tuple[float, float]) -> tuple[float, float]:
+    """The (v, omega) that an action in [-1, 1] asks for."""
+    v = (min(max(action[0], -1.0), 1.0) + 1) / 2 * body.v_max
+    return v, min(max(action[1], -1.0), 1.0) * body.omega_max
 
 
 @inline
@@ -112,8 +121,7 @@ def control(
 ) -> tuple[float, float, bool]:
     """The command (v, omega) for `action`, and whether the robot was asked to move."""
     limit, nearest, side = guards
-    v = wanted_v = (min(max(action[0], -1.0), 1.0) + 1) / 2 * body.v_max
-    omega = wanted_omega = min(max(action[1], -1.0), 1.0) * body.omega_max
+    v, omega = wanted_v, wanted_omega = wanted_command(body, action)
     asked = v >= STALL_PACE * body.v_max
     eager = body.filter == GUARD or body.recovery != IF_FILTERED
     asked |= eager and (nearest < NEAR or robot.recovering > 0)
@@ -163,3 +171,22 @@ def note_pace(robot: Record, body: Record, asked: bool, v: float) -> None:
     """Advance the stall timer, given the speed that the robot really had."""
     robot.stalled, robot.recovering = tick(robot.stalled, robot.recovering, asked, v / body.v_max)
     robot.stalls += robot.recovering == RECOVERY_STEPS
+
+
+# %% ../../nbs/lib/pursuit/04_control.ipynb #04ae6b99
+@inline
+def in_the_open(
+    rules: Record, body: Record, robot: Record, discs: np.ndarray, v: float, omega: float
+) -> bool:
+    """Whether the walls and discs are too far off to matter to the command (v, omega)."""
+    reach, spare = 2 * body.lookahead + body.margin, 1e-6  # m; the second is for rounding
+    room = reach + (v + body.lookahead * abs(omega)) * rules.dt / body.gamma
+    room = max(room, body.margin + max(NEAR, 2 * body.v_max * rules.dt))
+    room = max(room, reach + robot.least_barrier, robot.least_clearance + v * rules.dt)
+    room += body.radius + spare
+    clear = (abs(robot.x) + room < rules.width / 2) & (abs(robot.y) + room < rules.height / 2)
+    for k in range(len(discs)):
+        squared = (robot.x - discs[k, 0]) ** 2 + (robot.y - discs[k, 1]) ** 2
+        clear &= squared > (discs[k, 2] + room) ** 2
+    faultless = (body.pose_noise == 0) & (body.delay == 0) & (body.overspeed == 1)
+    return clear & faultless & (robot.recovering == 0)

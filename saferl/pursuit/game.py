@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["MAX_GAMES", "checked_actions", "PursuitGame"]
 
-# %% ../../nbs/lib/pursuit/10_game.ipynb #333c9f77
+# %% ../../nbs/lib/pursuit/10_game.ipynb #f51d56d8
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -20,11 +20,12 @@ from .control import WALLS
 from .inertial import InertialPursuer
 from .layout import start_episodes
 from .observation import FEATURES, SCALE, constraint_rows, features
+from .overview import OVERVIEW, write_overview
 from .partial_observation import PartialObserver
 from .physics import step_games
 from .rendering import render_frame
 from .rules import ROLES, Player, Rules
-from .state import EPISODE, ROBOT, new_state
+from .state import new_state
 from ..safety.arrays import floats
 from ..safety.bins import BINS
 
@@ -50,7 +51,7 @@ def checked_actions(role: str, actions: np.ndarray, n: int) -> np.ndarray:
     return np.ascontiguousarray(actions)
 
 
-# %% ../../nbs/lib/pursuit/10_game.ipynb #9a23a8ce
+# %% ../../nbs/lib/pursuit/10_game.ipynb #687530d2
 MAX_GAMES = 100_000
 
 
@@ -58,6 +59,7 @@ class PursuitGame:
     """`num_envs` games of pursuit and evasion under one set of `rules`."""
 
     players = ROLES
+    shaping = 1.0  # the weight of the metres gained, in the reward that a learner is paid
 
     def __init__(self, rules: Rules | None = None, num_envs: int = 1) -> None:
         require_range(1, MAX_GAMES, whole=True, num_envs=num_envs)
@@ -79,8 +81,8 @@ class PursuitGame:
     def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
         slots = np.arange(self.num_envs)[slots]  # compiled code does not check its indices
         seeds = np.broadcast_to(seeds, slots.shape).astype(np.uint64)
-        self.state.episodes[slots] = np.zeros((), EPISODE)
-        self.state.robots[slots] = np.zeros((), ROBOT)
+        for array in (self.state.episodes, self.state.robots):
+            array.view(np.uint8).reshape(len(array), -1)[slots] = 0  # quicker than field by field
         if not start_episodes(*self.state, slots, seeds):
             raise InputError(
                 "There is no room to start. Use fewer discs, smaller robots or a wider "
@@ -109,12 +111,24 @@ class PursuitGame:
                 G[rows], h_fixed[rows], h_gain[rows] = 0, 1, 0
         return {"features": seen, "G": G, "h_fixed": h_fixed, "h_gain": h_gain}
 
+    def overview(self) -> np.ndarray:
+        """Each game's true state, for a critic: `OVERVIEW` if both have sensors, else `FEATURES`."""
+        if len(self.senses) < 2:
+            return self.inertial.features() if self.inertial else features(*self.state, 0)
+        rules, _, *arrays = self.state
+        out = np.zeros((self.num_envs, len(OVERVIEW)), np.float32)
+        write_overview(rules, *arrays, *(self.senses[role].frames for role in ROLES), out)
+        return out
+
     def step(self, actions: Mapping[str, np.ndarray]) -> dict[str, Outcome]:
         moves = (checked_actions(role, actions[role], self.num_envs) for role in ROLES)
         step = self.inertial.step if self.inertial else partial(step_games, *self.state)
         prices = [player.correction_cost for player in self.rules.players]
         before = self.state.robots["intervention_size"].copy() if any(prices) else None
         reward, cost, ended = step(*moves)
+        if self.shaping != 1:
+            prize = self.rules.capture_reward * (ended & (self.state.episodes["captured"] == 1))
+            reward = prize + self.shaping * (reward - prize)
         rewards = np.stack([reward, -reward])
         if before is not None:
             rewards -= ((self.state.robots["intervention_size"] - before) * prices).T
@@ -129,7 +143,8 @@ class PursuitGame:
 
     def report(self, player: str, slots: np.ndarray) -> dict[str, np.ndarray]:
         side = ROLES.index(player)
-        episodes, robots = self.state.episodes[slots], self.state.robots[slots, side]
+        slots = np.arange(self.num_envs)[slots]  # `take` copies records whole, which is quicker
+        episodes, robots = self.state.episodes.take(slots), self.state.robots.take(2 * slots + side)
         steps = np.maximum(episodes["steps"], 1)
         guarded = self.rules.players[side].filter in ("full", "guard")
         return {

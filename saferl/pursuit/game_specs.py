@@ -26,11 +26,15 @@ from .sensing_players import Hider, Seeker
 from ..safety.robots import Unicycle
 
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #ec16a7d2
-def arena_rules(evader_speed: float = 1.2, discs: int = 3, filters: bool = True) -> Rules:
-    """The rules of the arena of the self-play study."""
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #c71f2d11
+def arena_rules(
+    evader_speed: float = 1.2, discs: int = 3, filters: bool = True, history: int = 10
+) -> Rules:
+    """The rules of the arena of the self-play study. A `history` of 1 plays the same game more
+    quickly, for players that read only the latest frame."""
+    sensors = Sensors(history=history)
     pursuer, evader = (
-        Player(Unicycle(speed), "full" if filters else "off", free_escape=True, sensors=Sensors())
+        Player(Unicycle(speed), "full" if filters else "off", free_escape=True, sensors=sensors)
         for speed in (1.0, evader_speed)
     )
     rewards: dict[str, Any] = {"progress_reward": 0.04, "capture_reward": 2.0}
@@ -68,7 +72,7 @@ def arena(rules: Rules | None = None, stall_fine: float = 0.0) -> GameSpec:
     )
 
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #de91040e
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #9d52b617
 def chase() -> GameSpec:
     """The game for the time to capture on the open plane."""
     return GameSpec(
@@ -86,10 +90,12 @@ def chase() -> GameSpec:
     )
 
 
-def spec_for(parameters: Mapping[str, Any]) -> GameSpec:
-    """The game specification that the parameters of `train_selfplay` describe."""
+def spec_for(parameters: Mapping[str, Any], history: int = 10) -> GameSpec:
+    """The game that the parameters of `train_selfplay` describe, with so many frames of history."""
     require_known("game", parameters["game"], ("arena", "chase"))
-    rules = arena_rules(parameters["evader_speed"], parameters["discs"], parameters["filters"])
+    rules = arena_rules(
+        *(parameters[name] for name in ("evader_speed", "discs", "filters")), history
+    )
     fine = parameters.get("stall_fine", 0.0)
     return chase() if parameters["game"] == "chase" else arena(rules, fine)
 

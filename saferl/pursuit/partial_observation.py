@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ["STATE", "Senses", "PartialObserver"]
 
-# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #d0468ac4
+# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #ecef0bf4
 import math
 from statistics import NormalDist
 
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import Record, inline, jit
-from ..core.seeds import derive
+from ..core.jit import Record, inline, kernel
+from ..core.seeds import STRIDE, derive, scramble
 from ..core.structured import record_type
 from .observation import FEATURES, SCALE, write_other, write_self
 from .rules import Rules, Sensors
 from .sensors import in_view, scan
-from .state import State, uniform
+from .state import State
 
 # %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #b2725800
 STATE = (
@@ -36,7 +36,7 @@ _MEMORY = record_type(
 _OPTICS = record_type("view_range half_angle_cos lidar_range lidar_noise top_speed", "side")
 
 
-# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #d6fc226f
+# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #c6ab0218
 @inline
 def _write_sighting(
     rules: Record, optics: Record, memory: Record, robot: Record, step: int, out: np.ndarray
@@ -56,23 +56,35 @@ def _write_goal(robot: Record, goal: Record, out: np.ndarray) -> None:
 
 # Drawing the noise from 4,096 quantiles is ten times cheaper than computing it.
 _QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 4096) for k in range(4096)])
+_scramble = inline(scramble)
 
 
 @inline
 def _read_lidar(optics: Record, memory: Record, lengths: np.ndarray) -> None:
     """Turn true `lengths` into noisy shares of the lidar's range."""
     reach, noise = optics.lidar_range, optics.lidar_noise
+    counter = memory.random  # in a local, so that the beams do not wait for each other
+    memory.random = counter + np.uint64(len(lengths)) * STRIDE
     for k in range(len(lengths)):
-        error = noise * _QUANTILES[np.uint64(uniform(memory, 0.0, 4096.0))] * (lengths[k] < reach)
+        quantile = _scramble(counter + np.uint64(k + 1) * STRIDE) >> np.uint64(52)
+        error = noise * _QUANTILES[quantile] * (lengths[k] < reach)
         lengths[k] = min(max((lengths[k] + error) * (1 / reach), 0.0), 1.0)
 
 
-# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #52f46612
-@jit
+# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #ea08155b
+@kernel
 def _sense(
-    state: State, setup: np.ndarray, beams: np.ndarray, memories: np.ndarray, frames: np.ndarray
+    all_rules: np.ndarray,
+    bodies: np.ndarray,
+    episodes: np.ndarray,
+    robots: np.ndarray,
+    discs: np.ndarray,
+    setup: np.ndarray,
+    beams: np.ndarray,
+    memories: np.ndarray,
+    frames: np.ndarray,
 ) -> None:
-    (all_rules, bodies, episodes, robots, discs), optics, side = state, setup[0], setup[0].side
+    optics, side = setup[0], setup[0].side
     rules, body, width = all_rules[0], bodies[side], _SIZE + beams.shape[1]
     for i in range(len(episodes)):
         episode, memory, robot, history = episodes[i], memories[i], robots[i, side], frames[i]
@@ -92,14 +104,14 @@ def _sense(
             memory.v, memory.seen_at = other.v, episode.steps
         if memory.seen_at >= 0:
             _write_sighting(rules, optics, memory, robot, episode.steps, frame)
-        scan(rules, robot, discs[i], beams, frame[_SIZE:])
+        scan(rules, robot, discs[i], beams, frame[_SIZE:], optics.lidar_range + 1e-3)
         _read_lidar(optics, memory, frame[_SIZE:])
         for k in range(len(older) if memory.sensed_at < 0 else 0):
             older[k] = frame[k % width]
         memory.sensed_at = episode.steps
 
 
-# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #0a1fe047
+# %% ../../nbs/lib/pursuit/08_partial_observation.ipynb #ffd38506
 class PartialObserver:
     """The sensors and the memory of one side (0 for the pursuer) in every game of `state`."""
 
@@ -133,7 +145,7 @@ class PartialObserver:
     def update(self) -> None:
         """Take a frame in each game that has moved since its last."""
         frames = self.frames.reshape(len(self.frames), -1)
-        _sense(self.state, self._optics, self._beams, self.memory, frames)
+        _sense(*self.state, self._optics, self._beams, self.memory, frames)
 
     def observe(self) -> dict[str, np.ndarray]:
         state, lidar = self.frames[:, -1, :_SIZE].copy(), self.frames[:, -1, _SIZE:].copy()

@@ -5,20 +5,28 @@
 # %% auto #0
 __all__ = ["motors", "drive", "separation", "end_step", "pay", "step_games"]
 
-# %% ../../nbs/lib/pursuit/05_physics.ipynb #e93768e4
+# %% ../../nbs/lib/pursuit/05_physics.ipynb #09ebf042
 import math
 
 import numpy as np
 
 from ..core.jit import Record, inline, jit
 from .contacts import robots_touch, swept_clearance
-from .control import WALLS, control, guard_limit, note_pace
+from saferl.pursuit.control import (
+    WALLS,
+    control,
+    guard_limit,
+    in_the_open,
+    note_pace,
+    wanted_command,
+)
 from .layout import put
 from .state import State
 from ..safety.robots import advance
+from ..safety.stalls import NEAR
 
 
-# %% ../../nbs/lib/pursuit/05_physics.ipynb #f3225403
+# %% ../../nbs/lib/pursuit/05_physics.ipynb #23582dd5
 @inline
 def motors(robot: Record, body: Record, step: int, v: float, omega: float) -> tuple[float, float]:
     """The command that a unicycle carries out on the `step` on which it is sent (v, omega)."""
@@ -47,12 +55,21 @@ def drive(
 
 
 @inline
+def _cruise(state: State, i: int, side: int, command: tuple[float, float]) -> None:
+    """Move a unicycle that is `in_the_open`, and far from the other."""
+    robot, (v, omega) = state.robots[i, side], command
+    pose = advance(robot.x, robot.y, robot.cos, robot.sin, v, omega, state.rules[0].dt)
+    robot.v, robot.omega, robot.status, robot.stalled = v, omega, 0, 0
+    put(robot, state.bodies[side], state.episodes[i], pose)
+
+
+@inline
 def separation(one: Record, other: Record) -> float:
     """The distance between two robots' centres."""
     return math.sqrt((one.x - other.x) ** 2 + (one.y - other.y) ** 2)
 
 
-# %% ../../nbs/lib/pursuit/05_physics.ipynb #5b5877b6
+# %% ../../nbs/lib/pursuit/05_physics.ipynb #2e11439d
 @inline
 def end_step(rules: Record, episode: Record, apart: float) -> bool:
     """Count a step that leaves the robots so far `apart`. Returns whether it was the last."""
@@ -80,21 +97,36 @@ def _decision(
     pursuer, evader = state.robots[i, 0], state.robots[i, 1]
     body0, body1 = state.bodies[0], state.bodies[1]
     before, contacts = separation(pursuer, evader), (pursuer.collisions, evader.collisions)
+    wanted0, wanted1 = wanted_command(body0, actions[:2]), wanted_command(body1, actions[2:])
+    # Further apart than this, neither robot's guard or stall timer minds the other.
+    closing = (body0.v_max * body0.overspeed + body1.v_max * body1.overspeed) * rules.dt
+    apart, touching = before, body0.radius + body1.radius
+    far = touching + body0.margin + body1.margin + 2 * max(NEAR, 2 * closing) + 1e-6
     for _ in range(rules.hold):
-        guards = guard_limit(rules, body0, pursuer, here, evader, body1.radius)
-        v0, omega0, asked0 = control(rules, body0, pursuer, here, guards, actions[:2], G, h)
-        guards = guard_limit(rules, body1, evader, here, pursuer, body0.radius)
-        v1, omega1, asked1 = control(rules, body1, evader, here, guards, actions[2:], G, h)
-        v0, omega0 = motors(pursuer, body0, episode.steps, v0, omega0)
-        v1, omega1 = motors(evader, body1, episode.steps, v1, omega1)
-        bumped = robots_touch(
-            pursuer, evader, (v0, omega0, v1, omega1), body0.radius + body1.radius, rules.dt
-        )
-        drive(state, i, 0, (v0, omega0, asked0), bumped)
-        drive(state, i, 1, (v1, omega1, asked1), bumped)
-        if end_step(rules, episode, separation(pursuer, evader)):
+        (v0, omega0), (v1, omega1), asked0, asked1 = wanted0, wanted1, False, False
+        free0 = apart > far and in_the_open(rules, body0, pursuer, here, v0, omega0)
+        free1 = apart > far and in_the_open(rules, body1, evader, here, v1, omega1)
+        if not free0:
+            guards = guard_limit(rules, body0, pursuer, here, evader, body1.radius)
+            v0, omega0, asked0 = control(rules, body0, pursuer, here, guards, actions[:2], G, h)
+            v0, omega0 = motors(pursuer, body0, episode.steps, v0, omega0)
+        if not free1:
+            guards = guard_limit(rules, body1, evader, here, pursuer, body0.radius)
+            v1, omega1, asked1 = control(rules, body1, evader, here, guards, actions[2:], G, h)
+            v1, omega1 = motors(evader, body1, episode.steps, v1, omega1)
+        bumped = robots_touch(pursuer, evader, (v0, omega0, v1, omega1), touching, rules.dt)
+        if free0:
+            _cruise(state, i, 0, wanted0)
+        else:
+            drive(state, i, 0, (v0, omega0, asked0), bumped)
+        if free1:
+            _cruise(state, i, 1, wanted1)
+        else:
+            drive(state, i, 1, (v1, omega1, asked1), bumped)
+        apart = separation(pursuer, evader)
+        if end_step(rules, episode, apart):
             break
-    reward = pay(rules, episode, before - separation(pursuer, evader))
+    reward = pay(rules, episode, before - apart)
     return reward, pursuer.collisions - contacts[0], evader.collisions - contacts[1]
 
 

@@ -32,11 +32,12 @@ def ray_to_discs(x: float, y: float, ex: float, ey: float, discs: np.ndarray) ->
     return nearest
 
 
-# %% ../../nbs/lib/pursuit/07_sensors.ipynb #ace092fc
+# %% ../../nbs/lib/pursuit/07_sensors.ipynb #8ea115e1
 @inline
 def _ray_to_walls(width: float, height: float, x: float, y: float, ex: float, ey: float) -> float:
-    to_side = (width / 2 - math.copysign(1.0, ex) * x) / abs(ex)
-    return min(to_side, (height / 2 - math.copysign(1.0, ey) * y) / abs(ey))
+    across, along = width / 2 - math.copysign(1.0, ex) * x, height / 2 - math.copysign(1.0, ey) * y
+    side_first = across * abs(ey) < along * abs(ex)  # which leaves one division
+    return (across if side_first else along) / abs(ex if side_first else ey)
 
 
 @inline
@@ -47,12 +48,18 @@ def beam_length(rules: Record, robot: Record, discs: np.ndarray, cos: float, sin
     return min(to_walls, ray_to_discs(robot.x, robot.y, ex, ey, discs))
 
 
-# %% ../../nbs/lib/pursuit/07_sensors.ipynb #32eccfe0
+# %% ../../nbs/lib/pursuit/07_sensors.ipynb #631cddeb
 @inline
 def scan(
-    rules: Record, robot: Record, discs: np.ndarray, beams: np.ndarray, out: np.ndarray
+    rules: Record,
+    robot: Record,
+    discs: np.ndarray,
+    beams: np.ndarray,
+    out: np.ndarray,
+    reach: float = np.inf,
 ) -> None:
-    """Write the `beam_length` of each of n `beams` (2 x n: cosines, sines) to `out`."""
+    """Write the `beam_length` of each of n `beams` (2 x n: cosines, sines) to `out`. Discs that
+    lie wholly beyond `reach` are passed over."""
     x, y, cos, sin = robot.x, robot.y, robot.cos, robot.sin
     width, height, ahead, left = rules.width, rules.height, beams[0], beams[1]
     for k in range(len(out)):
@@ -60,7 +67,7 @@ def scan(
         out[k] = _ray_to_walls(width, height, x, y, ex, ey)
     for d in range(len(discs)):
         (dx, dy), radius = to_body(discs[d, 0] - x, discs[d, 1] - y, cos, sin), discs[d, 2]
-        for k in range(len(out)):
+        for k in range(len(out) if dx * dx + dy * dy < (reach + radius) ** 2 else 0):
             out[k] = min(out[k], ray_to_disc(dx, dy, radius, ahead[k], left[k]))
 
 

@@ -16,7 +16,7 @@ from ..core.seeds import Stream
 from ..envs.game_spec import GameSpec, Match
 from ..evaluation.evaluator import evaluate
 
-# %% ../../nbs/lib/selfplay/01_matches.ipynb #81ebb975
+# %% ../../nbs/lib/selfplay/01_matches.ipynb #09a18822
 Profile = Mapping[str, Policy]
 
 
@@ -34,7 +34,7 @@ def play(
     Returns:
         The first player's episode table, with each episode's `payoff`.
     """
-    game = contest.make_game(min(episodes, 500))
+    game = contest.make_game(min(episodes, contest.batch))
     first, second = game.players
     table = evaluate(profile[first], Match(game, first, profile[second]), episodes, stream=stream)
     return table.assign(payoff=contest.payoff(table))

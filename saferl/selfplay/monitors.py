@@ -29,7 +29,7 @@ class EntropyMonitor:
         return float((log_std + 0.5 * math.log(2 * math.pi * math.e)).sum())
 
 
-# %% ../../nbs/lib/selfplay/03_monitors.ipynb #44e020f8
+# %% ../../nbs/lib/selfplay/03_monitors.ipynb #c9f3492f
 @dataclass(eq=False)
 class HealthMonitor:
     """Names the trouble in one phase of one learner, if there is any."""
@@ -44,13 +44,15 @@ class HealthMonitor:
         self.begin(0, -math.inf)
 
     def begin(self, step: int, entropy: float) -> None:
-        """Start to watch a new phase."""
+        """Start to watch a new phase. An `entropy` of NaN leaves it to the first update."""
         self._first_entropy, self._was_healthy = entropy, False
         self._quiet_until = self._since = step
         self._wins: list[float] = []
 
     def __call__(self, step: int, entropy: float, wins: np.ndarray) -> str | None:
         """The trouble, given whether the learner won each episode since the last call."""
+        if math.isnan(self._first_entropy):
+            self._first_entropy = entropy
         if step < self._quiet_until:
             self._since = step
             return None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["freeze", "Mixture"]
 
-# %% ../../nbs/lib/selfplay/00_opponents.ipynb #42151983
+# %% ../../nbs/lib/selfplay/00_opponents.ipynb #bb7c8e07
 import copy
 import warnings
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.noise import Noise
 from ..core.protocols import Observation, Policy, take
 from ..core.seeds import STRIDE, derive, unit_interval
 from ..learning.actors import Actor
@@ -28,7 +29,7 @@ def freeze(actor: Actor) -> Agent:
     return Agent(frozen)
 
 
-# %% ../../nbs/lib/selfplay/00_opponents.ipynb #341a829d
+# %% ../../nbs/lib/selfplay/00_opponents.ipynb #9ac06ff8
 class Mixture:
     """A mixed strategy: each episode is played by one of `members`.
 
@@ -46,6 +47,12 @@ class Mixture:
         self.weights, self.salt = weights[weights > 0] / weights.sum(), salt
         self.draws = np.zeros(0)  # for each slot, in [0, 1)
         self._unseeded = False  # whether its draws are its own, and not the episodes'
+        self._noise = Noise()  # for members that sample
+
+    @property
+    def samples(self) -> bool:
+        """Whether any member draws its actions."""
+        return any(getattr(member, "samples", False) for member in self.members)
 
     def reset(self, slots: np.ndarray | None = None, seeds: np.ndarray | None = None) -> None:
         """Draw for the episodes that begin in `slots`, by default in all; from `seeds` if given."""
@@ -57,6 +64,7 @@ class Mixture:
         else:
             salted = np.asarray(seeds, np.uint64) ^ (STRIDE >> np.uint64(1 + self.salt))
             self.draws[slots] = unit_interval(derive(salted))
+            self._noise.reset(np.asarray(slots), seeds)
 
     def _fit(self, size: int) -> None:
         if (missing := size - len(self.draws)) > 0:
@@ -86,17 +94,24 @@ class Mixture:
     ) -> tuple[np.ndarray, None]:
         first = observation["state"] if isinstance(observation, Mapping) else observation
         picks = self.picks(len(first) if first.ndim > 1 else 1, episode_start)
+        bits = self._noise.bits(len(picks))[:, 0] if self.samples else picks
+
+        def reply(member: Any, seen: Observation, slots: Any) -> np.ndarray:
+            if getattr(member, "samples", False):
+                return member.act(seen, deterministic, bits[slots])
+            return member.predict(seen, deterministic=deterministic)[0]
+
         if (picks == picks[0]).all():
-            return self.members[picks[0]].predict(observation, deterministic=deterministic)[0], None
-        replies = [
-            self.members[k].predict(take(observation, picks == k), deterministic=deterministic)[0]
-            for k in np.unique(picks)
-        ]
+            return reply(self.members[picks[0]], observation, ...), None
+        groups = {k: np.flatnonzero(picks == k) for k in np.unique(picks)}
+        replies = [reply(self.members[k], take(observation, own), own) for k, own in groups.items()]
         # The replies are grouped by member. This puts them back in the order of the slots.
         return np.concatenate(replies)[picks.argsort(kind="stable").argsort()], None
 
     def state_dict(self) -> dict[str, np.ndarray]:
-        return {"draws": self.draws.copy()}
+        return {"draws": self.draws.copy()} | self._noise.state_dict()
 
     def load_state_dict(self, state: dict[str, np.ndarray]) -> None:
         self.draws = state["draws"].copy()
+        if "counters" in state:  # release 0.1 had no members that sample
+            self._noise.load_state_dict(state)

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ["Attempt", "Responder", "Responses"]
 
-# %% ../../nbs/lib/selfplay/09_responses.ipynb #33e500a5
+# %% ../../nbs/lib/selfplay/09_responses.ipynb #63bf7077
 import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..core.protocols import Policy
@@ -23,7 +23,7 @@ from .relay import Relay
 from .sides import Side
 
 
-# %% ../../nbs/lib/selfplay/09_responses.ipynb #07755138
+# %% ../../nbs/lib/selfplay/09_responses.ipynb #16f9f810
 class Attempt(NamedTuple):
     """One response to train."""
 
@@ -32,6 +32,7 @@ class Attempt(NamedTuple):
     start: Actor  # copied, not changed
     steps: int
     warm: bool = True
+    snapshots: tuple[int, ...] = ()  # the steps at which a copy is kept on the way
 
 
 @dataclass(frozen=True)
@@ -43,29 +44,43 @@ class Responder:
     envs: int = 500
     seed: int = 0
     device: str = "cpu"
+    warm_up: float = 0.1  # the share of a warm start's steps in which only the critic learns
 
     def prepare(self, attempt: Attempt) -> Side:
         actor = copy.deepcopy(attempt.start).requires_grad_(not attempt.warm)
         EntropyMonitor(floor=-1.0)(actor)
         seed = learner_seed(self.seed, 2**31)  # other episodes than the target trained on
+        settings = self.settings
+        if attempt.warm and settings.shaping_until:
+            settings = replace(settings, shaping=0.0)
         return Side(
-            self.contest, attempt.player, lambda: actor, self.settings, self.envs, seed, self.device
+            self.contest, attempt.player, lambda: actor, settings, self.envs, seed, self.device
         )
 
-    def train(self, attempt: Attempt, target: Policy, side: Side | None = None) -> Agent:
-        """The response to `target`."""
-        learner = (side := side or self.prepare(attempt)).learner
+    def train(
+        self,
+        attempt: Attempt,
+        target: Policy,
+        side: Side | None = None,
+        kept: list[Agent] | None = None,
+    ) -> Agent:
+        """The response to `target`. The attempt's snapshots are added to `kept`."""
+        learner, due = (side := side or self.prepare(attempt)).learner, sorted(attempt.snapshots)
 
         def after_update(step: int) -> None:
             learner.progress = min(step / attempt.steps, 1.0)
-            learner.actor.requires_grad_(not attempt.warm or learner.progress >= 0.1)
+            learner.actor.requires_grad_(not attempt.warm or learner.progress >= self.warm_up)
+            while kept is not None and due and step >= due[0]:
+                kept.append(freeze(learner.actor))
+                due.pop(0)
 
-        opponent = copy.copy(target) if isinstance(target, Mixture) else Mixture([target], [1])
+        opponent = target if isinstance(target, Mixture) else Mixture([target], [1])
+        opponent = Mixture(opponent.members, opponent.weights, opponent.salt)  # with its own draws
         side.train(opponent, 0, attempt.steps, after_update)
         return freeze(learner.actor)
 
 
-# %% ../../nbs/lib/selfplay/09_responses.ipynb #99051fa4
+# %% ../../nbs/lib/selfplay/09_responses.ipynb #54797b73
 class Responses(Relay):
     """Trains each of `attempts` against the other side of `profile`."""
 
@@ -74,6 +89,7 @@ class Responses(Relay):
     ) -> None:
         self.responder, self.profile, self.attempts = responder, profile, attempts
         self.trained: list[Agent] = []
+        self.snapshots: list[Agent] = []  # of all attempts, in order
         super().__init__(responder.prepare(attempts[0]).learner)
 
     def iterate(self) -> None:
@@ -81,14 +97,19 @@ class Responses(Relay):
         side = self.responder.prepare(attempt)
         self.hand_to(side.learner)
         target = self.profile[self.responder.contest.rival(attempt.player)]
-        self.trained.append(self.responder.train(attempt, target, side))
+        self.trained.append(self.responder.train(attempt, target, side, self.snapshots))
         self.step, self.done = self.step + attempt.steps, len(self.trained) == len(self.attempts)
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"trained": [a.actor.state_dict() for a in self.trained]}
+        kept = {"trained": self.trained, "snapshots": self.snapshots}
+        weights = {name: [a.actor.state_dict() for a in agents] for name, agents in kept.items()}
+        return super().state_dict() | weights
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.trained = [freeze(attempt.start) for attempt in self.attempts[: len(state["trained"])]]
-        for agent, weights in zip(self.trained, state["trained"]):
+        finished = self.attempts[: len(state["trained"])]
+        self.trained = [freeze(attempt.start) for attempt in finished]
+        self.snapshots = [freeze(attempt.start) for attempt in finished for _ in attempt.snapshots]
+        saved = [*state["trained"], *state.get("snapshots", [])]  # release 0.1 kept none
+        for agent, weights in zip([*self.trained, *self.snapshots], saved):
             agent.actor.load_state_dict(weights)

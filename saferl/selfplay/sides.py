@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ["ROLL_BACK", "settings_from", "Side"]
 
-# %% ../../nbs/lib/selfplay/05_sides.ipynb #dea563ce
+# %% ../../nbs/lib/selfplay/05_sides.ipynb #8b92643f
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -21,15 +22,14 @@ from .monitors import EntropyMonitor, HealthMonitor
 from .opponents import Mixture, freeze
 
 
-# %% ../../nbs/lib/selfplay/05_sides.ipynb #542e493a
+# %% ../../nbs/lib/selfplay/05_sides.ipynb #1d401875
 def settings_from(parameters: Mapping[str, Any]) -> PPOSettings:
-    """PPO's settings among a notebook's parameters. Any entropy bonus fades, so that the policy
-    that was trained comes close to its frozen copy, which draws nothing."""
+    """PPO's settings among a notebook's parameters. Any entropy bonus fades to `final_bonus`."""
     names = {field.name for field in fields(PPOSettings)} & set(parameters)
     return PPOSettings(**{name: parameters[name] for name in names}, bonus_fades=True)
 
 
-# %% ../../nbs/lib/selfplay/05_sides.ipynb #3204fe78
+# %% ../../nbs/lib/selfplay/05_sides.ipynb #c22e5ae8
 ROLL_BACK = 3
 
 
@@ -72,7 +72,13 @@ class Side:
     def face(self, opponent: Mixture) -> None:
         """Let `opponent` take over the other side of the games that are under way."""
         previous: Any = self.match.opponent
-        opponent.draws, self.match.opponent = previous.draws, opponent
+        opponent.load_state_dict(previous.state_dict())
+        self.match.opponent = opponent
+
+    def _held_entropy(self) -> float:
+        """Apply the floor. A categorical policy has none, and its entropy is the last update's."""
+        held = self.entropy(self.learner.actor)
+        return held if hasattr(self.learner.actor, "log_std") else self.learner.entropy
 
     def train(
         self, opponent: Mixture, step: int, until: int, after_update: Callable[[int], None]
@@ -81,12 +87,12 @@ class Side:
         learner, rollbacks, saved = self.learner, [], 0
         self.face(opponent)
         if self.health:
-            self.health.begin(step, self.entropy(learner.actor))
+            self.health.begin(step, self.entropy(learner.actor) or math.nan)
             self.save(step + 1)  # the last phase's milestone may have this very step
         while step < until:
             ended, before = len(learner.env.ended), step
             learner.iterate()
-            step, entropy = step + learner.iteration_steps, self.entropy(learner.actor)
+            step, entropy = step + learner.iteration_steps, self._held_entropy()
             wins = np.concatenate([[], *(part["success"] for part in learner.env.ended[ended:])])
             due = step // self.save_every > before // self.save_every
             if self.health and (trouble := self.health(step, entropy, wins)):

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ["Exploit", "KEPT", "Sparring"]
 
-# %% ../../nbs/lib/selfplay/11_sparring.ipynb #140be2d4
+# %% ../../nbs/lib/selfplay/11_sparring.ipynb #4868f592
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -16,7 +17,7 @@ from .matches import play
 from .opponents import Mixture, freeze
 from .psro import Member
 
-# %% ../../nbs/lib/selfplay/11_sparring.ipynb #e29bfd82
+# %% ../../nbs/lib/selfplay/11_sparring.ipynb #8d6c8b24
 Exploit = Callable[[str, Member], Policy]  # a player of that side, made to beat the member
 KEPT = 8  # exploiters; with one alone, the learner only has to differ from its last snapshot
 
@@ -30,7 +31,7 @@ class Sparring:
     usual: Mixture
     exploit: Exploit
     share: float
-    episodes: int
+    episodes: int  # on which each snapshot is scored; with 0, none is
     exploiters: list[Policy] = field(default_factory=list, init=False)
     # Each with its worst-case score.
     snapshots: list[tuple[float, Policy]] = field(default_factory=list, init=False)
@@ -39,9 +40,10 @@ class Sparring:
         """Attack the actor as it is now, and return its opponents from here on."""
         snapshot, rival = freeze(actor), self.contest.rival(self.player)
         exploiter = self.exploit(rival, Member(snapshot, phase + len(self.snapshots)))
-        profile = {self.player: snapshot, rival: exploiter}
-        payoff = play(self.contest, profile, self.episodes, "select").payoff.mean()
-        self.snapshots.append((self.contest.sign(self.player) * payoff, snapshot))
+        profile, score = {self.player: snapshot, rival: exploiter}, math.nan
+        if self.episodes:
+            score = play(self.contest, profile, self.episodes, "select").payoff.mean()
+        self.snapshots.append((self.contest.sign(self.player) * score, snapshot))
         fresh = self.exploiters = [*self.exploiters, exploiter][-KEPT:]
         weights = [*(1 - self.share) * self.usual.weights, *[self.share / len(fresh)] * len(fresh)]
         return Mixture([*self.usual.members, *fresh], weights, self.usual.salt)
