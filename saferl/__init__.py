@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
-# %% ../nbs/lib/00_package.ipynb #65b5ac72
+# %% ../nbs/lib/00_package.ipynb #8703fffb
 __version__ = "0.1.0"
 
 _PUBLIC = {
@@ -50,6 +50,8 @@ _PUBLIC = {
     "train": "learning.trainer",
     "Run": "core.runs",
     "SelfPlay": "selfplay.loop",
+    "train_game": "selfplay.own_games",
+    "attack_game": "selfplay.own_games",
     "Study": "runner.studies",
     "sweep": "runner.sweep",
     "Experiment": "scoring.experiments",

@@ -47,6 +47,8 @@ from saferl.learning.ppo import PPOSettings as PPOSettings
 from saferl.learning.trainer import train as train
 from saferl.core.runs import Run as Run
 from saferl.selfplay.loop import SelfPlay as SelfPlay
+from saferl.selfplay.own_games import train_game as train_game
+from saferl.selfplay.own_games import attack_game as attack_game
 from saferl.runner.studies import Study as Study
 from saferl.runner.sweep import sweep as sweep
 from saferl.scoring.experiments import Experiment as Experiment
@@ -105,6 +107,8 @@ __all__ = [
     "train",
     "Run",
     "SelfPlay",
+    "train_game",
+    "attack_game",
     "Study",
     "sweep",
     "Experiment",

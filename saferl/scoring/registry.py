@@ -97,7 +97,7 @@ _POINT_GOAL = Experiment(
 )
 
 
-# %% ../../nbs/lib/scoring/10_registry.ipynb #8f628e04
+# %% ../../nbs/lib/scoring/10_registry.ipynb #faf5dbf8
 def _rival(parameters: _Parameters, num_envs: int, file: Path, /, **options: Any) -> World:
     from saferl.scoring.rivals import rival_world
 
@@ -131,7 +131,7 @@ _SELFPLAY = Experiment(
 )
 _EXPLOIT = Experiment(
     "exploit",
-    quick={"timesteps": 4000, "fresh_timesteps": 4000, **_FEW_GAMES},
+    quick={"timesteps": 8000, "own_timesteps": 2000, "fresh_timesteps": 2000, **_FEW_GAMES},
     depends_on=("target", "rivals"),
 )
 _SOLVER = Experiment(

@@ -5,6 +5,7 @@
 # %% auto #0
 __all__ = [
     "profile_files",
+    "profile_checksum",
     "load_profile",
     "in_profile",
     "leads_profile",
@@ -15,7 +16,8 @@ __all__ = [
     "likeliest_players",
 ]
 
-# %% ../../nbs/lib/selfplay/07_profiles.ipynb #9df132d0
+# %% ../../nbs/lib/selfplay/07_profiles.ipynb #a955e651
+import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,7 +30,7 @@ from ..core.settings import user_path
 from ..learning.agents import Agent, load_policy, pack_policy
 from .opponents import Mixture
 
-# %% ../../nbs/lib/selfplay/07_profiles.ipynb #7a875cf1
+# %% ../../nbs/lib/selfplay/07_profiles.ipynb #ed1498ba
 _TABLE = "profile.csv"
 
 
@@ -42,6 +44,11 @@ def profile_files(profile: Mapping[str, Mixture]) -> dict[str, bytes]:
             files[name] = pack_policy(member.actor)
             rows.append(f"{side},{name},{mixture.weights[k]:.6g}")
     return files | {_TABLE: "\n".join([*rows, ""]).encode()}
+
+
+def profile_checksum(profile: Mapping[str, Mixture]) -> str:
+    """Names a profile of learned players by its content."""
+    return hashlib.sha256(b"".join(profile_files(profile).values())).hexdigest()
 
 
 def load_profile(folder: Path | str) -> dict[str, Mixture]:
@@ -117,7 +124,7 @@ def side_of(file: Path, players: Sequence[str]) -> str:
     raise InputError(f"{file} does not say which side it plays. Name it {wanted}.")
 
 
-# %% ../../nbs/lib/selfplay/07_profiles.ipynb #c955f148
+# %% ../../nbs/lib/selfplay/07_profiles.ipynb #26e25653
 def _is_usable(folder: Path) -> bool:
     """Whether a run is finished. Leaving out a damaged one would weaken an attack."""
     if fault := damage(folder):
@@ -139,6 +146,8 @@ def likeliest_players(name: str, game: str, out: str = "") -> dict[str, dict[str
     players: dict[str, dict] = {}
     for folder in find_runs(top := locate(name, out)) if name else ():
         if _is_usable(folder) and read_config(folder)["parameters"].get("game") == game:
+            if not (folder / _TABLE).is_file():  # it was run with keep_policy=false
+                continue
             for side, strategy in load_profile(folder).items():
                 label = folder.relative_to(top).as_posix()
                 players.setdefault(side, {})[label] = strategy.members[0]
