@@ -26,7 +26,7 @@ from ..core.files import write_atomically
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# %% ../../nbs/lib/analysis/00_figures.ipynb #ec5fc501
+# %% ../../nbs/lib/analysis/00_figures.ipynb #c8c2c7ed
 COLUMN, PAGE = 3.4, 7.0
 
 METHOD_STYLES = {
@@ -38,7 +38,8 @@ METHOD_STYLES = {
     "cbf-beta": ("CBF-Beta", "#009E73"),
     "barriernet": ("BarrierNet", "#0072B2"),
     "ams-drl": ("AMS-DRL", "#332288"),
-    "population": ("Population", "#44AA99"),
+    "population": ("PSRO", "#44AA99"),
+    "simultaneous": ("Simultaneous", "#AA4499"),
     "td3": ("TD3", "#56B4E9"),
     "ddpg": ("DDPG", "#882255"),
     "idm-mobil": ("IDM + MOBIL", "#555555"),

@@ -25,7 +25,7 @@ from .actors import ACTORS, Actor
 from .archives import pack, unpack
 
 
-# %% ../../nbs/lib/learning/04_agents.ipynb #6cc10741
+# %% ../../nbs/lib/learning/04_agents.ipynb #00dc300a
 class Agent:
     """An actor as a policy.
 
@@ -66,7 +66,7 @@ class Agent:
     def act(
         self, observation: Observation, deterministic: bool = True, bits: np.ndarray | None = None
     ) -> np.ndarray:
-        """The actions. If it samples, a uint64 in `bits` for each slot can replace its own noise."""
+        """The actions. If it samples, a uint64 in `bits` for each slot replaces its own noise."""
         actor, has_rows = self.actor, isinstance(observation, Mapping) and "G" in observation
         if (seen := self._read(observation)).ndim == 1:
             return self.act(take(observation, None), deterministic, bits)[0]

@@ -84,12 +84,12 @@ def prepare(weights: Weights) -> tuple[Layers, Layers, np.ndarray]:
     return (first, second, last), inputs, _zeros(BLOCK, last.shape[1])
 
 
-# %% ../../nbs/lib/learning/21_passes.ipynb #00b142d2
+# %% ../../nbs/lib/learning/21_passes.ipynb #17a50afd
 @kernel
 def forward(
     layers: Layers, h: Layers, out: np.ndarray, table: np.ndarray, first: int, rows: np.ndarray
 ) -> None:
-    """Fill `out` for a block of the `table`'s `rows`, whose features begin at the column `first`."""
+    """Fill `out` for a block of the `table`'s `rows`, whose features begin at column `first`."""
     for i in range(len(rows)):
         row, features = h[0][i], table[rows[i], first:]
         for k in range(len(layers[0]) - 1):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["Normaliser", "read_normaliser", "infer_environment", "describe", "SavedPolicy", "Noise"]
 
-# %% ../../nbs/lib/loaders/03_saved.ipynb #3e942f96
+# %% ../../nbs/lib/loaders/03_saved.ipynb #796bf33a
 import io
 import json
 import re
@@ -22,6 +22,7 @@ from gymnasium.wrappers.utils import RunningMeanStd
 from ..core.errors import InputError
 from ..core.noise import Noise
 from ..core.protocols import Observation, Policy, World, reset_policy
+from ..core.seeds import EpisodeSeeds
 from ..envs.schedule import Schedule
 from .pickles import MAX_PICKLE_BYTES, read_pickle, to_array, to_dict
 from .wrappers import Wrapper

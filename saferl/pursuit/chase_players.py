@@ -42,7 +42,7 @@ class Optimal(Script):
         return COMMANDS[seconds.max(axis=2).argmin(axis=1)]
 
 
-# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #6aa18070
+# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #80d398e3
 class BestResponse(Script):
     """Plays `role` so as to do best against `target`."""
 
@@ -63,7 +63,7 @@ class BestResponse(Script):
         return self.target.odds(chase_features(poses))[1]
 
     def _expect(self, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The target's k possible actions (n or 1 x k x 2), and their probabilities (n or 1 x k)."""
+        """The target's possible actions (n or 1 x k x 2), and their probabilities (n or 1 x k)."""
         if self._random:
             commands, odds = self.target.odds(seen)
             return commands[None].astype(float), odds

@@ -51,7 +51,7 @@ def checked_actions(role: str, actions: np.ndarray, n: int) -> np.ndarray:
     return np.ascontiguousarray(actions)
 
 
-# %% ../../nbs/lib/pursuit/10_game.ipynb #687530d2
+# %% ../../nbs/lib/pursuit/10_game.ipynb #776dda9d
 MAX_GAMES = 100_000
 
 
@@ -112,7 +112,7 @@ class PursuitGame:
         return {"features": seen, "G": G, "h_fixed": h_fixed, "h_gain": h_gain}
 
     def overview(self) -> np.ndarray:
-        """Each game's true state, for a critic: `OVERVIEW` if both have sensors, else `FEATURES`."""
+        """The true state, for a critic: `OVERVIEW` if both have sensors, and else `FEATURES`."""
         if len(self.senses) < 2:
             return self.inertial.features() if self.inertial else features(*self.state, 0)
         rules, _, *arrays = self.state
