@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["contest_for", "arena_rules", "arena", "chase", "spec_for"]
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #5d84eaac
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #6db51b48
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 
 from ..core.errors import require_known
 from ..core.protocols import Outcome
+from ..core.seeds import derive
 from ..envs.game_spec import GameSpec
 from ..envs.single_agent import SingleAgentView
 from .chase import LONGEST, MAX_STEPS, ChaseGame
@@ -41,20 +42,31 @@ def arena_rules(
     return Rules(10, 10, discs, hold=5, pursuer=pursuer, evader=evader, **rewards)
 
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #d103c319
-class _Fined(PursuitGame):
-    def __init__(self, rules: Rules, fine: float, num_envs: int) -> None:
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #4e9655cf
+class _ForTraining(PursuitGame):
+    def __init__(self, rules: Rules, fine: float, scattered: bool, num_envs: int) -> None:
         super().__init__(rules, num_envs)
-        self.fine = fine
+        self.fine, self.scattered = fine, scattered
+
+    def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
+        clocks, rules = self.state.episodes["steps"], self.rules
+        first = self.scattered and not clocks.any()
+        super().reset(slots, seeds)
+        if first:
+            clocks[slots] = derive(seeds, 3) % np.uint64(rules.max_steps) // rules.hold * rules.hold
+            for senses in self.senses.values():
+                senses.reset(slots, np.asarray(seeds, np.uint64))
 
     def step(self, actions: Mapping[str, np.ndarray]) -> dict[str, Outcome]:
+        if not self.fine:
+            return super().step(actions)
         before = self.state.robots["stalls"].copy()
         outcomes = super().step(actions)
         fines = self.fine * (self.state.robots["stalls"] - before).T
         return {r: o._replace(reward=o.reward - f) for (r, o), f in zip(outcomes.items(), fines)}
 
 
-def arena(rules: Rules | None = None, stall_fine: float = 0.0) -> GameSpec:
+def arena(rules: Rules | None = None, stall_fine: float = 0.0, scattered: bool = False) -> GameSpec:
     """The game for the capture, under `rules` in which both players have sensors."""
     rules = rules or arena_rules()
     wander = partial(Wander, hold=2)
@@ -68,11 +80,13 @@ def arena(rules: Rules | None = None, stall_fine: float = 0.0) -> GameSpec:
             "evader": {"random": wander, "hider": Hider},
         },
         cold_start=partial(Navigation, rules),
-        make_training_game=partial(_Fined, rules, stall_fine) if stall_fine else None,
+        make_training_game=partial(_ForTraining, rules, stall_fine, scattered)
+        if stall_fine or scattered
+        else None,
     )
 
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #9d52b617
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #00bdb065
 def chase() -> GameSpec:
     """The game for the time to capture on the open plane."""
     return GameSpec(
@@ -96,8 +110,8 @@ def spec_for(parameters: Mapping[str, Any], history: int = 10) -> GameSpec:
     rules = arena_rules(
         *(parameters[name] for name in ("evader_speed", "discs", "filters")), history
     )
-    fine = parameters.get("stall_fine", 0.0)
-    return chase() if parameters["game"] == "chase" else arena(rules, fine)
+    training = parameters.get("stall_fine", 0.0), parameters.get("scattered", False)
+    return chase() if parameters["game"] == "chase" else arena(rules, *training)
 
 
 contest_for = spec_for  # its name in release 0.1
