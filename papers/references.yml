@@ -56,6 +56,12 @@ psro:
   date: 2017
   page-range: 4190-4203
   parent: { type: periodical, title: Advances in Neural Information Processing Systems }
+sokota:
+  type: article
+  title: A Unified Approach to Reinforcement Learning, Quantal Response Equilibria, and Two-Player Zero-Sum Games
+  author: ["Sokota, Samuel", "D'Orazio, Ryan", "Kolter, J. Zico", "Loizou, Nicolas", "Lanctot, Marc", "Mitliagkas, Ioannis", "Brown, Noam", "Kroer, Christian"]
+  date: 2023
+  parent: { type: periodical, title: International Conference on Learning Representations }
 highway:
   type: web
   title: An Environment for Autonomous Driving Decision-Making

@@ -10,6 +10,8 @@ __all__ = [
     "game_step",
     "training_iteration",
     "selfplay_iteration",
+    "simultaneous_iteration",
+    "stock_iteration",
     "game_problems",
     "bare_qpth_step",
     "layer_pass",
@@ -18,7 +20,7 @@ __all__ = [
     "find_groups",
 ]
 
-# %% ../../nbs/lib/benchmarks/00_bench.ipynb #0fe32b33
+# %% ../../nbs/lib/benchmarks/00_bench.ipynb #bb33d6a0
 import importlib.util
 import itertools
 import pkgutil
@@ -28,14 +30,16 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from stable_baselines3 import PPO
 
 import saferl.benchmarks
+from ..envs.sb3 import WorldVecEnv
 from ..envs.schedule import Schedule
 from ..learning.methods import METHODS, make_learner
-from ..learning.ppo import PPOSettings
+from ..learning.ppo import PPOLearner, PPOSettings
 from ..learning.recurrent import new_player
 from ..pursuit.envs import make_world
-from ..pursuit.game_specs import arena
+from ..pursuit.game_specs import arena, arena_rules
 from ..pursuit.rules import Player
 from ..safety.filter import Barrier
 from ..safety.hazards import Arena, Disc
@@ -43,6 +47,7 @@ from ..safety.layer import QPLayer
 from ..safety.robots import Unicycle
 from ..selfplay.opponents import Mixture, freeze
 from ..selfplay.sides import Side
+from ..selfplay.simultaneous import BothSides, Pair
 
 # %% ../../nbs/lib/benchmarks/00_bench.ipynb #a556a906
 Job = tuple[Callable[[], object], int]  # some work, and the units that one call of it does
@@ -84,7 +89,7 @@ def training_iteration(name: str) -> Job:
     return learner.iterate, learner.iteration_steps
 
 
-# %% ../../nbs/lib/benchmarks/00_bench.ipynb #abbf6546
+# %% ../../nbs/lib/benchmarks/00_bench.ipynb #f1c2ff4c
 def selfplay_iteration() -> Job:
     """One rollout and update of the pursuer against a frozen evader."""
     contest = arena()
@@ -92,6 +97,26 @@ def selfplay_iteration() -> Job:
     side = Side(contest, "pursuer", lambda: new_player(space), PPOSettings(32), 500, seed=0)
     opponent, steps = Mixture([freeze(new_player(space))], [1]), side.learner.iteration_steps
     return lambda: side.train(opponent, 0, steps, lambda step: None), steps
+
+
+def simultaneous_iteration() -> Job:
+    """One rollout and update of both sides' sampling players, with the study's sizes."""
+    game = arena(arena_rules(history=1), scattered=True).make_training_game(4000)  # type: ignore[misc]
+    views = game.observation_spaces
+    pair = Pair({side: new_player(views[side], policy="sampling") for side in views}, views)
+    learner = PPOLearner(BothSides(game), lambda: pair, PPOSettings(8, privileged_critic=True))
+    return learner.iterate, learner.iteration_steps
+
+
+# %% ../../nbs/lib/benchmarks/00_bench.ipynb #853d1b84
+def stock_iteration() -> Job:
+    """One rollout and update of Stable-Baselines3's PPO, as `training_iteration("filter")` has."""
+    env, own = WorldVecEnv(make_world(500), 0), PPOSettings()
+    networks = {"net_arch": [64, 64], "activation_fn": torch.nn.ReLU}
+    sizes = own.learning_rate, own.rollout_steps, own.minibatch, own.epochs
+    model = PPO("MlpPolicy", env, *sizes, policy_kwargs=networks, device="cpu", seed=0)
+    steps = env.num_envs * own.rollout_steps
+    return lambda: model.learn(steps, reset_num_timesteps=False, log_interval=None), steps  # type: ignore[arg-type]
 
 
 # %% ../../nbs/lib/benchmarks/00_bench.ipynb #3232ed29
@@ -126,27 +151,30 @@ def layer_pass(solve: Callable[..., torch.Tensor], n: int = 4096) -> Job:
     return lambda: torch.autograd.grad(solve(*parts).sum(), parts), n
 
 
-# %% ../../nbs/lib/benchmarks/00_bench.ipynb #ae70a448
+# %% ../../nbs/lib/benchmarks/00_bench.ipynb #57b65bce
 class Measurement(NamedTuple):
-    """A rate, and its peer's if it has one."""
+    """A rate, and those of its one or two peers, if it has any."""
 
     name: str
     unit: str
     rate: float
     peer: str = ""
     peer_rate: float | None = None
+    second_peer: str = ""
+    second_rate: float | None = None
 
     def __str__(self) -> str:
         line = f"{self.name:<34}{self.rate:>12,.0f} {self.unit}/s"
-        if self.peer_rate:
-            ratio = self.rate / self.peer_rate
-            digits = 0 if ratio > 20 else 1 if ratio > 1 else 3
-            line += f"  {ratio:>7,.{digits}f} x {self.peer} ({self.peer_rate:,.1f}/s)"
+        for peer, theirs in ((self.peer, self.peer_rate), (self.second_peer, self.second_rate)):
+            if theirs:
+                ratio = self.rate / theirs
+                digits = 0 if ratio > 20 else 1 if ratio > 1 else 3
+                line += f"  {ratio:>7,.{digits}f} x {peer} ({theirs:,.1f}/s)"
         return line
 
 
 def bench(seconds: float = 1.0) -> Iterator[Measurement]:
-    """Every benchmark, as it finishes. Without the qpth extra there are no ratios."""
+    """Every benchmark, as it finishes. Without the qpth extra there are no ratios to qpth."""
     torch.set_num_threads(1)
 
     def peer(make: Callable[[], Job]) -> float | None:
@@ -154,13 +182,13 @@ def bench(seconds: float = 1.0) -> Iterator[Measurement]:
 
     loop = "the bare qpth loop", peer(bare_qpth_step)
     yield Measurement("filtered game", "steps", rate(game_step(), seconds), *loop)
+    stock = "stock SB3 PPO", rate(stock_iteration(), seconds)
     for name in ("filter", "cbf-beta", "barriernet"):
-        yield Measurement(
-            f"PPO training, {name}", "steps", rate(training_iteration(name), seconds), *loop
-        )
-    yield Measurement(
-        "self-play, flat encoder", "decisions", rate(selfplay_iteration(), seconds), *loop
-    )
+        speed = rate(training_iteration(name), seconds)
+        yield Measurement(f"PPO training, {name}", "steps", speed, *stock, *loop)
+    jobs = {"flat encoder": selfplay_iteration, "simultaneous": simultaneous_iteration}
+    for name, make in jobs.items():
+        yield Measurement(f"self-play, {name}", "decisions", rate(make(), seconds), *loop)
     ours = rate(layer_pass(QPLayer(Unicycle().weights)), seconds)
     yield Measurement(
         "QP layer, both passes, batch 4096", "QPs", ours, "qpth", peer(lambda: layer_pass(_qpth))

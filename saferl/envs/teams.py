@@ -71,7 +71,7 @@ def _shared_spaces(env: Any, agents: Sequence[Any]) -> tuple[Any, Any]:
     return _without_mask(sees), does
 
 
-# %% ../../nbs/lib/envs/11_teams.ipynb #cc9468ae
+# %% ../../nbs/lib/envs/11_teams.ipynb #d84463a5
 class Team:
     """Translates between the dictionaries of `env` and the vectors of the side with `agents`."""
 
@@ -97,14 +97,14 @@ class Team:
         for block, agent in zip(blocks, self.agents):
             if (seen := observations.get(agent)) is None:
                 continue
-            features = spaces.flatten(self._sees, _without_mask(seen))
+            features: Any = spaces.flatten(self._sees, _without_mask(seen))
             if np.shape(features) != (self._seen,):
                 raise InputError(f"{agent}'s observation does not fit {self._sees}. Correct one.")
             block[: self._seen], block[-1] = features, 1
             holder = (
                 seen if isinstance(seen, Mapping) and "action_mask" in seen else infos.get(agent)
             )
-            if self.choices and np.any(mask := (holder or {}).get("action_mask")):
+            if self.choices and np.any(mask := (holder or {}).get("action_mask", 0)):
                 block[-1 - self.choices : -1] = mask
         return blocks.reshape(-1)
 

@@ -35,7 +35,7 @@ class ShuffledBuffer(RolloutBuffer):
             yield RolloutBufferSamples(*(part[rows].to(self.device) for part in parts))
 
 
-# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #9131feec
+# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #9a7c5065
 class FusedPPO(PPO):
     """PPO for an `ActorCritic` policy, an `ActorEnv` and a `ShuffledBuffer`."""
 
@@ -46,7 +46,7 @@ class FusedPPO(PPO):
         parts = [head_for(actor, columns) for actor, columns, _ in self.policy.actor.parts()]
         return parts, critic_head_for(self.policy.critic, self.policy.critic_columns)
 
-    def collect_rollouts(self, env: Any, callback: Any, buffer: Any, n_rollout_steps: int) -> bool:  # type: ignore[override]
+    def collect_rollouts(self, env: Any, callback: Any, buffer: Any, n_rollout_steps: int) -> bool:
         (heads, critic), records, space = self._heads(), [], env.action_space
         seen = buffer.observations
         seen[0] = self._last_obs

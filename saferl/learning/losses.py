@@ -51,7 +51,7 @@ def choose(logits: np.ndarray, uniforms: np.ndarray) -> tuple[np.ndarray, np.nda
     return chosen, log_prob
 
 
-# %% ../../nbs/lib/learning/22_losses.ipynb #42f0526c
+# %% ../../nbs/lib/learning/22_losses.ipynb #c3301fff
 @inline
 def _clipped(change: float, advantage: float, clip: float) -> tuple[float, float, float]:
     """For a change in the log probability: the loss, w, and the estimate of the KL divergence."""
@@ -73,7 +73,7 @@ def _categorical(
     for j in range(len(p)):
         out[j] = p[j] * (bonus * (out[j] + entropy) - w)
     out[k] += w
-    return loss, entropy, moved
+    return loss, float(entropy), moved
 
 
 @inline
@@ -91,7 +91,7 @@ def _gaussian(
         peak = spread[0, j] + math.log(2 * math.pi) / 2
         log_prob -= ((record[1 + j] - out[j]) * spread[1, j]) ** 2 / 2 + peak
         entropy += peak + 0.5
-    loss, w, moved = _clipped(np.float32(log_prob - record[0]), advantage, clip)
+    loss, w, moved = _clipped(log_prob - record[0], advantage, clip)
     for j in range(spread.shape[1]):
         z = (record[1 + j] - out[j]) * spread[1, j]
         spread[2, j] += w * (z * z - 1) - bonus

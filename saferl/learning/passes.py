@@ -16,9 +16,10 @@ __all__ = [
     "unpack_sums",
 ]
 
-# %% ../../nbs/lib/learning/21_passes.ipynb #d2f95530
+# %% ../../nbs/lib/learning/21_passes.ipynb #79949f36
 from typing import Any
 
+import numba
 import numpy as np
 import torch
 from torch import nn
@@ -26,16 +27,17 @@ from torch import nn
 from ..core.jit import jit, kernel
 from .products import ADD, GATED, NARROW, RELU, STORE, product
 
-# %% ../../nbs/lib/learning/21_passes.ipynb #7d7afea3
+# %% ../../nbs/lib/learning/21_passes.ipynb #815db31b
 Weights = tuple[np.ndarray, ...]  # each layer's weight and bias, as torch holds them
 
 
 def views_of(body: Any) -> Weights | None:
     """The parameters of a `network` in float32 on the CPU, as arrays; None for anything else."""
     layers = list(body) if isinstance(body, nn.Sequential) else []
-    if [type(layer) for layer in layers] != [nn.Linear, nn.ReLU] * 2 + [nn.Linear]:
+    usual = [type(layer) for layer in layers] == [nn.Linear, nn.ReLU] * 2 + [nn.Linear]
+    if not usual or getattr(numba.config, "DISABLE_JIT", False):  # a tile has no Python form
         return None
-    parts = [part for layer in layers[::2] for part in (layer.weight, layer.bias)]
+    parts: list[Any] = [part for layer in layers[::2] for part in (layer.weight, layer.bias)]
     if all(p is not None and p.is_cpu and p.dtype == torch.float32 for p in parts):
         return tuple(part.detach().contiguous().numpy() for part in parts)
     return None
@@ -84,7 +86,7 @@ def prepare(weights: Weights) -> tuple[Layers, Layers, np.ndarray]:
     return (first, second, last), inputs, _zeros(BLOCK, last.shape[1])
 
 
-# %% ../../nbs/lib/learning/21_passes.ipynb #17a50afd
+# %% ../../nbs/lib/learning/21_passes.ipynb #c784b99e
 @kernel
 def forward(
     layers: Layers, h: Layers, out: np.ndarray, table: np.ndarray, first: int, rows: np.ndarray
@@ -95,7 +97,8 @@ def forward(
         for k in range(len(layers[0]) - 1):
             row[k] = features[k]
     for at in range(3):
-        sizes, result = (len(rows), *layers[at].shape), out if at == 2 else h[at + 1]
+        sizes = len(rows), layers[at].shape[0], layers[at].shape[1]
+        result = out if at == 2 else h[at + 1]
         product(h[at], False, layers[at], result, sizes, STORE if at == 2 else RELU, result)
 
 

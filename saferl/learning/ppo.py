@@ -70,7 +70,7 @@ class ActorCritic(BasePolicy):
         return (self.actor.mode if deterministic else self.actor.sample)(parameters)
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #76703b72
+# %% ../../nbs/lib/learning/06_ppo.ipynb #31e1ffe8
 class ActorEnv(TrainingEnv):
     """A world as PPO sees it through `actor`. If `privileged`, the world's overview follows."""
 
@@ -80,8 +80,8 @@ class ActorEnv(TrainingEnv):
             count_actions(world.action_space)
         self.actor, self.multiplier = actor, 0.0
         self.room: np.ndarray | None = None  # where the next inputs go, to save a copy
-        self._overview: Any = getattr(world, "overview", None) if privileged else None
-        if privileged and not self._overview:
+        self._overview: Any = getattr(world, "overview", None)
+        if privileged and not hasattr(world, "overview"):
             raise InputError(
                 "A privileged critic needs a world or a game with an overview() of its true state. "
                 "Give it one, or set privileged_critic=False."

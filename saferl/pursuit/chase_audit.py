@@ -19,7 +19,7 @@ from .chase import ChaseGame
 from .chase_players import BestResponse, Optimal
 from .rules import ROLES
 
-# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #42fb33f1
+# %% ../../nbs/lib/pursuit/24_chase_audit.ipynb #2890f84b
 REFERENCE = 96  # the resolution of the optimal players
 
 
@@ -42,10 +42,12 @@ def audit(
     def attacked(target: Any, role: str) -> np.ndarray:
         """The times when `role` plays optimally against `target`, and when it responds to it."""
         if members := getattr(target, "members", None):
-            return sum(w * attacked(member, role) for member, w in zip(members, target.weights))
-        order, sign = (slice(None), -1) if role == "pursuer" else (slice(None, None, -1), 1)
-        rivals = best[role], BestResponse(role, target, resolution)
-        times = np.array([seconds(*(rival, target)[order]) for rival in rivals])
+            return np.average([attacked(m, role) for m in members], axis=0, weights=target.weights)
+        rivals, sign = (
+            (best[role], BestResponse(role, target, resolution)),
+            2 * ROLES.index(role) - 1,
+        )
+        times = np.array([seconds(target, r) if sign > 0 else seconds(r, target) for r in rivals])
         if getattr(target, "samples", False):
             return times[[0, (sign * times.mean(axis=1)).argmax()]]
         return np.array([times[0], sign * (sign * times).max(axis=0)])

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ["Optimal", "BestResponse", "Direct"]
 
-# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #719afe10
-from typing import Any
+# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #ca0e757b
+from typing import Any, cast
 
 import numpy as np
 
@@ -42,13 +42,13 @@ class Optimal(Script):
         return COMMANDS[seconds.max(axis=2).argmin(axis=1)]
 
 
-# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #80d398e3
+# %% ../../nbs/lib/pursuit/22_chase_players.ipynb #e36cef11
 class BestResponse(Script):
     """Plays `role` so as to do best against `target`."""
 
     def __init__(self, role: str, target: Policy, resolution: int = 64, doubt: float = 0.0) -> None:
         self.side, self.doubt = _side(role), doubt
-        self.target: Any = target
+        self.target = cast(Any, target)
         self._random = getattr(target, "samples", False)
         if self._random:
             commands, _ = self.target.odds(np.zeros((1, len(CHASE_FEATURES))))

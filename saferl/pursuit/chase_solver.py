@@ -253,7 +253,7 @@ def _solved(
     return Values(table)
 
 
-# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #c7a295f9
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #1c2ab090
 def solve_chase(resolution: int = 96, pursuer_first: bool = True) -> Values:
     """The game's value, by min-max or else by max-min."""
     name = f"chase-{resolution}-{pursuer_first}.npy"
@@ -281,7 +281,7 @@ def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.
 
 def _against_chance(actions: np.ndarray, odds: np.ndarray, side: int, resolution: int) -> Values:
     sides = (actions, COMMANDS[None]) if side == 0 else (COMMANDS[None], actions)
-    return _solved(resolution, *sides, 1 if side else -1, odds)
+    return _solved(resolution, sides[0], sides[1], 1 if side else -1, odds)
 
 
 def values_against(
@@ -295,7 +295,7 @@ def values_against(
     frozen = _on_grid(act, resolution)[:, None]
     if not doubt:
         sides = (frozen, COMMANDS[None]) if side == 0 else (COMMANDS[None], frozen)
-        return _solved(resolution, *sides, 1)
+        return _solved(resolution, sides[0], sides[1], 1)
     odds = np.tile([1 - doubt, doubt], (len(frozen), 1))
     return _against_chance(with_lapse(frozen), odds, side, resolution)
 

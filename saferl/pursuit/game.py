@@ -51,7 +51,7 @@ def checked_actions(role: str, actions: np.ndarray, n: int) -> np.ndarray:
     return np.ascontiguousarray(actions)
 
 
-# %% ../../nbs/lib/pursuit/10_game.ipynb #776dda9d
+# %% ../../nbs/lib/pursuit/10_game.ipynb #9453ae7d
 MAX_GAMES = 100_000
 
 
@@ -115,9 +115,10 @@ class PursuitGame:
         """The true state, for a critic: `OVERVIEW` if both have sensors, and else `FEATURES`."""
         if len(self.senses) < 2:
             return self.inertial.features() if self.inertial else features(*self.state, 0)
-        rules, _, *arrays = self.state
+        rules, _, episodes, robots, discs = self.state
+        frames = self.senses["pursuer"].frames, self.senses["evader"].frames
         out = np.zeros((self.num_envs, len(OVERVIEW)), np.float32)
-        write_overview(rules, *arrays, *(self.senses[role].frames for role in ROLES), out)
+        write_overview(rules, episodes, robots, discs, *frames, out)
         return out
 
     def step(self, actions: Mapping[str, np.ndarray]) -> dict[str, Outcome]:

@@ -86,7 +86,7 @@ def arena(rules: Rules | None = None, stall_fine: float = 0.0, scattered: bool =
     )
 
 
-# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #00bdb065
+# %% ../../nbs/lib/pursuit/23_game_specs.ipynb #a0bfeaac
 def chase() -> GameSpec:
     """The game for the time to capture on the open plane."""
     return GameSpec(
@@ -107,9 +107,8 @@ def chase() -> GameSpec:
 def spec_for(parameters: Mapping[str, Any], history: int = 10) -> GameSpec:
     """The game that the parameters of `train_selfplay` describe, with so many frames of history."""
     require_known("game", parameters["game"], ("arena", "chase"))
-    rules = arena_rules(
-        *(parameters[name] for name in ("evader_speed", "discs", "filters")), history
-    )
+    speed, discs, filters = (parameters[name] for name in ("evader_speed", "discs", "filters"))
+    rules = arena_rules(speed, discs, filters, history)
     training = parameters.get("stall_fine", 0.0), parameters.get("scattered", False)
     return chase() if parameters["game"] == "chase" else arena(rules, *training)
 

@@ -18,7 +18,7 @@ from ..core.protocols import Policy, World
 from ..runner.studies import Study
 
 
-# %% ../../nbs/lib/scoring/09_experiments.ipynb #4abf97c0
+# %% ../../nbs/lib/scoring/09_experiments.ipynb #ba5b4bdd
 @dataclass(frozen=True)
 class Experiment:
     """How to rebuild, replay and shrink the runs of one notebook. Pass it to `register_experiment`.
@@ -42,6 +42,7 @@ class Experiment:
         quick: The quick profile. A number is the most that a parameter may be, and any other
             value takes the parameter's place.
         depends_on: The parameters that name another study's runs, as `STUDY` or `STUDY/SCENARIO`.
+            One may name several, as `ONE + OTHER`.
         requires: For each module that the notebook needs and saferl does not, what pip installs.
         may_change: Parameters of its own that may differ when a run branches from a checkpoint.
             The notebook passes them to `chosen_checkpoint`.
@@ -135,7 +136,8 @@ class Experiment:
     def studies_read(self, study: Study) -> set[str]:
         """The names of the other studies whose runs `study` needs."""
         named = {run.get(name) for run in study.runs().values() for name in self.depends_on}
-        return {Path(folder).parts[0] for folder in named if folder} - {study.name}
+        folders = (folder for names in named if names for folder in str(names).split(" + "))
+        return {Path(folder).parts[0] for folder in folders} - {study.name}
 
     def check_installed(self) -> None:
         """Raise unless all that the notebook `requires` is installed."""

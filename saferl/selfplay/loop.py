@@ -78,7 +78,7 @@ class SelfPlayPlan:
 Plan = SelfPlayPlan  # its name in release 0.1
 
 
-# %% ../../nbs/lib/selfplay/08_loop.ipynb #ad7bd035
+# %% ../../nbs/lib/selfplay/08_loop.ipynb #1280fdaa
 class SelfPlay(Relay):
     """Both sides of a zero-sum game, trained against each other. It is a learner for `train`.
 
@@ -245,6 +245,9 @@ class SelfPlay(Relay):
                 self.step += learner.iteration_steps
             for side in self.sides.values():
                 side.entropy(side.learner.actor)
+        for side in self.sides.values():
+            side.learner.recent_scores(1)  # forgets them: the learning curve is of self-play alone
+        self.hand_to(self.joint)
         self._close(phase, dict.fromkeys(self.sides))
 
     def _opponents(self, player: str, share: float) -> Strategy:

@@ -39,7 +39,7 @@ from .profiles import load_profile, profile_checksum
 from .responses import Responder
 
 
-# %% ../../nbs/lib/selfplay/14_own_games.ipynb #8142e896
+# %% ../../nbs/lib/selfplay/14_own_games.ipynb #aa55c470
 @dataclass(frozen=True, eq=False)
 class TrainedGame:
     """What `train_game` returns.
@@ -65,7 +65,7 @@ class TrainedGame:
         self, observations: Mapping[Any, Any], infos: Mapping[Any, Any] | None = None
     ) -> dict[Any, Any]:
         """An action for each agent in `observations`. Pass `infos` if action masks are there."""
-        actions = {}
+        actions: dict[Any, Any] = {}
         for side, team in self.teams.items():
             action, _ = self.profile[side].predict(team.encode(observations, infos or {}))
             actions |= team.decode(action)
@@ -115,7 +115,7 @@ def _run(experiment: str, parameters: dict[str, Any], out: Path | str) -> Iterat
         yield Run(experiment, parameters | {"out": str(folder)}, quiet=not out)
 
 
-# %% ../../nbs/lib/selfplay/14_own_games.ipynb #56f7c795
+# %% ../../nbs/lib/selfplay/14_own_games.ipynb #3112997d
 def train_game(
     env: Any,
     timesteps: int = 500_000,
@@ -172,7 +172,11 @@ def train_game(
     about = {
         side: [*map(str, t.agents), str(t.observation_space.shape)] for side, t in teams.items()
     }
-    parameters = {"game": type(make().unwrapped).__name__, "sides": about, "method": method}
+    parameters: dict[str, Any] = {
+        "game": type(make().unwrapped).__name__,
+        "sides": about,
+        "method": method,
+    }
     parameters |= {"timesteps": timesteps, "team_reward": team_reward, "seed": seed, "width": width}
     with _run("train_game", parameters | asdict(settings), out) as run:
         run.finish(train(loop, run, timesteps, checkpoint_every=1))

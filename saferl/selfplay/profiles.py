@@ -124,7 +124,7 @@ def side_of(file: Path, players: Sequence[str]) -> str:
     raise InputError(f"{file} does not say which side it plays. Name it {wanted}.")
 
 
-# %% ../../nbs/lib/selfplay/07_profiles.ipynb #26e25653
+# %% ../../nbs/lib/selfplay/07_profiles.ipynb #13e27826
 def _is_usable(folder: Path) -> bool:
     """Whether a run is finished. Leaving out a damaged one would weaken an attack."""
     if fault := damage(folder):
@@ -142,15 +142,19 @@ def find_target(name: str, seed: int, out: str = "") -> Path:
 
 
 def likeliest_players(name: str, game: str, out: str = "") -> dict[str, dict[str, Agent]]:
-    """For each side, the likeliest player of each finished run of `game` in the folder `name`."""
+    """For each side, the likeliest player of each finished run of `game` in the folder `name`.
+    Several folders are joined by a plus sign, with a space on each side."""
     players: dict[str, dict] = {}
-    for folder in find_runs(top := locate(name, out)) if name else ():
+    tops = [locate(part, out) for part in name.split(" + ")] if name else []
+    for top, folder in [(place, run) for place in tops for run in find_runs(place)]:
         if _is_usable(folder) and read_config(folder)["parameters"].get("game") == game:
             if not (folder / _TABLE).is_file():  # it was run with keep_policy=false
                 continue
             for side, strategy in load_profile(folder).items():
                 label = folder.relative_to(top).as_posix()
-                players.setdefault(side, {})[label] = strategy.members[0]
+                while label in players.setdefault(side, {}):  # of another folder
+                    label += "'"
+                players[side][label] = strategy.members[0]
     if name and not players:
         raise InputError(f"{name} holds no finished self-play run of the {game}. Give another.")
     return players

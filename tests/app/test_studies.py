@@ -137,7 +137,8 @@ def test_each_study_is_reproduced_after_those_that_it_reads():
     order = [study.name for study in schedule(is_quick=True)]
     needs = {
         "chase-responses": ["chase"],
-        "selfplay-responses": ["selfplay", "selfplay-ablations"],
+        "selfplay-responses": ["selfplay", "selfplay-long"],
+        "deterministic-responses": ["deterministic", "selfplay", "selfplay-long"],
         "driving-transfer": ["driving"],
     }
     assert sorted(order) == sorted(STUDIES)

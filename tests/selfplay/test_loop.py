@@ -18,7 +18,7 @@ from saferl.learning.trainer import train
 from saferl.pursuit.chase_players import BestResponse
 from saferl.pursuit.game_specs import arena, arena_rules, chase
 from saferl.pursuit.players import Script
-from saferl.selfplay.loop import SelfPlay, SelfPlayPlan
+from saferl.selfplay.loop import METHODS, SelfPlay, SelfPlayPlan
 from saferl.selfplay.monitors import HealthMonitor
 from saferl.selfplay.opponents import Mixture, freeze
 from saferl.selfplay.profiles import load_profile
@@ -35,22 +35,29 @@ def weights(actor):
     return torch.nn.utils.parameters_to_vector(actor.parameters()).detach().clone()
 
 
-def run(folder, contest, plan, stop_at=None, exploit=None, gently=False, **player):
+def run(folder, contest, plan, stop_at=None, exploit=None, gently=False, spar=None, **player):
+    settings = replace(SETTINGS, privileged_critic=player.get("policy") == "sampling")
     loop = SelfPlay(
-        contest, lambda space: new_player(space, **player), plan, SETTINGS, exploit=exploit
+        contest,
+        lambda space: new_player(space, **player),
+        plan,
+        settings,
+        exploit=exploit,
+        spar=spar,
     )
     loop.keep_checkpoints(folder / "checkpoints")
     for side in loop.sides.values():
-        side.save_every, iterate = 200, side.learner.iterate
+        side.save_every = 200
+    for learner in filter(None, [loop.joint, *(side.learner for side in loop.sides.values())]):
 
-        def iterate_or_stop(iterate=iterate):
+        def iterate_or_stop(iterate=learner.iterate):
             if loop.step == stop_at and gently:
                 signal.raise_signal(signal.SIGINT)
             elif loop.step == stop_at:
                 raise KeyboardInterrupt
             iterate()
 
-        side.learner.iterate = iterate_or_stop
+        learner.iterate = iterate_or_stop
     with contextlib.suppress(KeyboardInterrupt):
         train(loop, Run("example", {"out": folder}), plan.timesteps, 10**6 if gently else 1)
     return loop
@@ -79,6 +86,51 @@ def test_self_play_resumes_exactly_from_the_middle_of_a_phase(tmp_path, case):
     for side, phases in (("pursuer", ["S1", "S3"]), ("evader", ["S0", "S2", "S4"])):
         shelf = CheckpointShelf(tmp_path / "broken/checkpoints" / side).all()
         assert [c.meta["milestone"] for c in shelf if c.meta["milestone"]] == phases
+
+
+@pytest.mark.parametrize("helped", [False, True])
+@pytest.mark.parametrize("method", METHODS)
+def test_sampling_players_resume_exactly_with_help_and_without(tmp_path, method, helped):
+    plan = replace(PLAN, method=method, oracle_share=0.4 * helped, refresh_every=400 * helped)
+    contest = arena(SHORT.make_game(1).rules, scattered=True)
+    options = {"policy": "sampling", "spar": (lambda side, member: Parked()) if helped else None}
+    run(tmp_path / "whole", contest, plan, **options)
+    assert not run(tmp_path / "broken", contest, plan, stop_at=4200, **options).done
+    assert run(tmp_path / "broken", contest, plan, **options).contacts == 0
+    for name in ("progress.csv", "profile.csv", "pursuer.pt", "evader.pt"):
+        assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
+
+
+def test_every_method_gets_the_same_help(tmp_path):
+    class Counted(Parked):
+        def act(self, seen):
+            met[-1] += len(seen)
+            return super().act(seen)
+
+    def spar(side, member):
+        made[-1] += 1
+        return Counted()
+
+    met, made = [], []
+    for method in METHODS:
+        met.append(0), made.append(0)
+        plan = replace(PLAN, method=method, timesteps=8400, oracle_share=0.4, refresh_every=500)
+        run(tmp_path / method, SHORT, plan, spar=spar, policy="sampling")
+    assert np.allclose(np.divide(met, 8000), 0.4, atol=0.1) and np.ptp(made) <= 4
+
+
+def test_psro_trains_against_its_meta_games_mixture(monkeypatch):
+    plan = replace(PLAN, method="population", newest_share=0, health=False)
+    loop, met = SelfPlay(SHORT, new_player, plan, SETTINGS), []
+    for _ in range(3):
+        loop.iterate()
+    pool = loop.population.pools["evader"]
+    monkeypatch.setattr(loop.population, "hardest", lambda side: {"S0": 0.7, "S2": 0.3})
+    monkeypatch.setattr(loop.sides["pursuer"], "face", met.append)
+    monkeypatch.setattr(loop.sides["pursuer"].learner, "iterate", lambda: None)
+    loop.iterate()
+    assert met[0].members == [pool["S0"].policy, pool["S2"].policy]
+    assert np.allclose(met[0].weights, [0.7, 0.3])
 
 
 def test_ctrl_c_keeps_the_phase_that_is_under_way(tmp_path):

@@ -53,6 +53,7 @@ def test_kuhn_poker_ends_near_its_equilibrium(kuhn):
     assert most - least <= 0.05 and abs(payoff + 1 / 18) < 0.02
 
 
+@pytest.mark.slow
 def test_the_attack_finds_most_of_the_exact_nash_conv_and_no_more(kuhn):
     players = train_game(kuhn, timesteps=4000)
     _, most, least = exact_values(kuhn, bets_of(kuhn, players))
