@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ["ActorCritic", "ActorEnv", "PPOSettings", "checked_device", "ActorLearner", "PPOLearner"]
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #e124ea8b
+# %% ../../nbs/lib/learning/06_ppo.ipynb #9838944b
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -70,7 +70,7 @@ class ActorCritic(BasePolicy):
         return (self.actor.mode if deterministic else self.actor.sample)(parameters)
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #31e1ffe8
+# %% ../../nbs/lib/learning/06_ppo.ipynb #81376268
 class ActorEnv(TrainingEnv):
     """A world as PPO sees it through `actor`. If `privileged`, the world's overview follows."""
 
@@ -80,7 +80,7 @@ class ActorEnv(TrainingEnv):
             count_actions(world.action_space)
         self.actor, self.multiplier = actor, 0.0
         self.room: np.ndarray | None = None  # where the next inputs go, to save a copy
-        self._overview: Any = getattr(world, "overview", None)
+        self._overview = cast(Any, getattr(world, "overview", None))
         if privileged and not hasattr(world, "overview"):
             raise InputError(
                 "A privileged critic needs a world or a game with an overview() of its true state. "
