@@ -31,10 +31,11 @@
   #finding("no-contact", "penalties-touch", "benchmark-no-cost", "benchmark-return")[Behind a proved guard, three control-barrier
     methods learn pursuit with no contact, on a robot with inertia, delay and pose error too, which tuned penalties do not.
     On Safety-Gymnasium's PointGoal1, a filter that knows the hazards earns #claimed("benchmark-return") at no cost.]
-  #finding("chase-nash", "chase-ams-drl", "arena-exploitable")[Alternating self-play (AMS-DRL) does
-    not reach a Nash equilibrium. On a chase that we solve exactly, its exploitability is
-    #percent("chase-ams-drl", digits: 0)% of the game's value. In a partially observed arena, it and a
-    population method leave at least #claimed("arena-exploitable", digits: 2) in capture rate to a weak attacker.]
+  #finding("chase-nash", "chase-turns")[Self-play comes near a Nash equilibrium if its players stay random. On a chase that we solve
+    exactly, simultaneous self-play leaves #percent("chase-nash", digits: 0)% of the game's value to a best response, and
+    alternating self-play (AMS-DRL) #percent("chase-turns", group: "ams-drl", digits: 0)%.]
+  #finding("attack-sees-through")[In a partially observed arena, one learned attack gains #claimed("attack-sees-through", digits: 2) in capture rate against
+    deterministic players, and #claimed("arena-near", digits: 2) against sampling ones.]
   #finding("learners-faster", "learners-rougher")[Behind a shield, TD3 and DDPG drive
     #claimed("learners-faster") km/h faster than textbook IDM+MOBIL, but the shield's short gaps
     explain most of that, and we do not show that they beat a tuned one.]
@@ -52,7 +53,7 @@
 + Does residual RL @residual improve a frozen waypoint model?
 
 All four share one trainer, one evaluator and one run format. The learners are
-Stable-Baselines3's PPO @ppo, TD3 and DDPG @sb3 with small networks, in compiled worlds that step
+Stable-Baselines3's PPO @ppo, TD3 and DDPG @sb3 with small networks and quicker updates that are tested against its own, in compiled worlds that step
 hundreds of episodes at once. Training, selection and test episodes come from disjoint random
 streams, and every method meets the same test episodes. The unit of evidence is the training run:
 "±" is a 95% Student interval over seeds, and comparisons are Welch's or paired $t$ tests, with
@@ -170,72 +171,65 @@ other's latest, frozen policy. It stops when the two success rates are within $e
 makes the match even, which is not the same as an equilibrium. We measure instead what the sides
 would gain by changing to their best responses @psro,
 $ "NashConv"(P, E) = max_(P') "payoff"(P', E) - min_(E') "payoff"(P, E'). $
-Our second method, _population_, is the same loop with another opponent: the hardest mixture of all
-earlier players in the matrix game between them @psro.
+PSRO @psro takes turns too, against the hardest mixture of all earlier players in the matrix game between them.
+In _simultaneous_ self-play both sides learn from the same games, with an entropy bonus that damps their cycles, as in
+magnetic mirror descent @sokota. All three have the same players, which choose among a few commands and go on sampling
+after training, and the same critic, which sees the true state. None picks a checkpoint.
 
 == A chase whose solution is known
 
 On an open plane, a pursuer (1 m/s, 1 rad/s) chases a nimbler evader (0.5 m/s, 2.84 rad/s), and the
 payoff is the time to capture. The state has three dimensions, so value iteration solves the game.
 #finding("solver-is-exact")[It gives the closed-form tail chase #claimed("solver-is-exact", digits: 3) s.]
-The mean value is #cell("equilibrium_grids", "played out (s)", digits: 2) s on a coarse, the usual and a
-fine grid. The same solver gives the best response to any frozen policy. Both methods learn a choice
-among six commands, for 4 million steps. The population gets help that AMS-DRL does not: it plays the
-solver's responses, from coarser grids than the one that judges it, in nearly every episode, and the
-solver picks its snapshots and its final player.
+The mean value is #cell("chase_grids", "played out (s)", digits: 2) s on a coarse, the usual and a
+fine grid. The same solver gives the best response to any frozen policy, averaged over its commands. Against PSRO's mixture, the
+response is told which member it faces. Each method has 4 million steps, and its learning rate and entropy bonus were searched
+until no neighbouring setting was better.
 
-#results("equilibrium_chase", (
-  ("method", "method", none), ("seeds", "seeds", 0), ("median gap (%)", "median gap (%)", 1),
+#results("chase_results", (
+  ("method", "method", none), ("help", "help", none), ("seeds", "seeds", 0), ("median gap (%)", "median gap (%)", 1),
   ("median NashConv (%)", "median NashConv (%)", 1), ("mean NashConv (%)", "mean (%)", 1),
   ("worst seed (%)", "worst seed (%)", 1),
 ))[The solved chase, in shares of its value. The gap is the loss against the optimal players.] <chase>
 
-#finding("chase-gap", "chase-nash", "chase-ams-drl")[*AMS-DRL does not come close to the equilibrium*
-  (@chase). With the solver's help the population does, which says nothing about which method is better. The optimal evader expects a perfect pursuer, so the gap understates a
-  weakness: an evader that has studied the pursuer finds its flaws, and circles just out of reach (@values).]
+#finding("chase-nash", "chase-turns")[*With sampling players, every method comes near the equilibrium without the solver's help*
+  (@chase, @chase-methods).]
+#finding("chase-turns-lose")[Learning at once comes nearest.]
+The optimal players expect a perfect opponent, so the gap understates a weakness that a best response finds (@values).
+AMS-DRL's rule would have stopped #cell("chase_stops", "would have stopped", digits: 0) of its #cell("chase_stops", "runs", digits: 0) runs.
+It could not stop at this game's equilibrium, where the pursuer always captures.
 
-#plot("equilibrium_values")[The chase's value, and AMS-DRL's worst start played four ways: by the optimal
-  players, by the population's, and by each method's median pursuer against its best response.] <values>
+#plot("chase_methods")[Left: each run's exact NashConv on the chase, with medians. Right: the share of it that the arena's attack finds; the aim is dotted.] <chase-methods>
+
+#plot("chase_values")[The chase's value, and one start played four ways: by the optimal
+  players, and by each method's median pursuer against its best response.] <values>
 
 == The arena
 
 Both robots are filtered, among 3 discs in 10 × 10 m. Each has a 120° view that discs block, a
 36-beam lidar and its last sighting of the other. The evader is a fifth faster, and the payoff is
-capture within 30 s. Each method has 5 seeds of 16 phases and 12 million decisions. There is no
-solver here, so each side's response is the best of the scripted players, every other run's player,
-a fresh learner, and the best of those players trained on against the target. It is picked on
-selection episodes and scored on 2,000 others, so NashConv is a lower bound.
-
-The responder has #cell("equilibrium_calibration", "steps for each side", digits: 0, method: "AMS-DRL")
-steps for each side. On the chase, that budget finds
-#cell("equilibrium_calibration", "share found (%)", digits: 0, method: "AMS-DRL")% of AMS-DRL's true
-exploitability and #cell("equilibrium_calibration", "share found (%)", digits: 0, method: "Population")% of the population's,
-so the arena's true NashConv is likely to be far above our bounds.
-#finding("planted-exposed")[We also planted a steering fault in some players. With under a sixth of
-  the budget, the responder's training moves the
-  capture rate against such an evader from #cell("equilibrium_planted", "start (%)", responder: "pursuer")% to
-  #cell("equilibrium_planted", "response (%)", responder: "pursuer")%, and against such a pursuer from
-  #cell("equilibrium_planted", "start (%)", responder: "evader")% to
-  #cell("equilibrium_planted", "response (%)", responder: "evader")%.]
+capture within 30 s. There is no solver here, so NashConv is a lower bound from an attack. It screens the scripts and every run's players, and
+trains a sampling response for 12 million steps from each side's two best, and shorter ones from the target and from scratch. The best is picked on
+selection episodes and scored on 2,000 others. On the chase, with #cell("chase_calibration", "attack (million steps)", digits: 0) million steps from each start,
+it finds #cell("chase_calibration", "found (%)", digits: 0)% of one run's true figure.
 
 #results("equilibrium_arena", (
-  ("method", "method", none), ("capture (%)", "capture (%)", 1),
+  ("method", "method", none), ("seeds", "seeds", 0), ("training (million steps)", "training (M steps)", 0),
+  ("attack (million steps)", "attack (M steps)", 0), ("capture (%)", "capture (%)", 1),
   ("pursuer deviates (%)", "if the pursuer responds (%)", 1),
-  ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv", 3),
-))[The arena. The attack on the runs without filters has a third of the budget.] <arena>
+  ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3),
+))[The arena. Only rows with the same attack can be compared. With 0 steps it is the screening alone, which finds much less.] <arena>
 
-#finding("arena-exploitable", "even-is-not-nash")[*Neither method reaches an equilibrium* (@arena), and
-  an even match does not signal one. AMS-DRL's own runs never met its stopping rule. At the rounds whose capture rate was 35 to 65%, a run's own
-  players already show a median NashConv of #claimed("even-is-not-nash", digits: 2) (@convergence).]
-#finding("arena-no-contact", "arena-few-stalls")[The filtered robots had
-  #claimed("arena-no-contact", digits: 0) contacts, and #percent("arena-few-stalls") stalls in a hundred
-  episodes.] #finding("price-of-safety")[With filters the capture rate ends higher by
-  #cell("equilibrium_price", "difference", scale: 100) points (95% interval #cell("equilibrium_price", "low", scale: 100) to
-  #cell("equilibrium_price", "high", scale: 100)). But each profile may be off by its NashConv, which is
-  larger, so not even the sign of the price of safety is known.]
+#finding("attack-sees-through")[*The attack sees through deterministic players*, and finds #claimed("attack-sees-through", digits: 2) against one such run of PSRO.
+  Against long simultaneous self-play it finds #claimed("arena-near", digits: 2) (@arena, @attack).]
+#finding("arena-near")[That meets our bound of 0.30.]
+#finding("arena-turns-lose")[At equal steps, taking turns leaves more than learning at once.]
+#finding("arena-no-contact")[The filtered robots had #claimed("arena-no-contact", digits: 0) contacts.]
+#let price(column) = cell("equilibrium_price", column, digits: 0, ..("capture rate (%)": "the price"))
+The game's value lies between a profile's two deviations. So the price of the filters, in points of capture rate, is only
+known to lie from #price("at least") to #price("at most"), and a stronger attack could only widen that.
 
-#plot("equilibrium_convergence")[Self-play in the arena. Bands span the seeds. On the right, the curve is
-  against each run's own players, who are fewest at the end; the dots are the final attack.] <convergence>
+#plot("equilibrium_attack")[Left: NashConv against the attack's budget; bands span the seeds. Right: every filtered run's pursuer against the attacked runs' evaders.] <attack>
 
 = Do TD3 and DDPG drive better than IDM+MOBIL?
 
@@ -297,9 +291,8 @@ trained on windows pushed off their recordings, so that it learns to come back. 
   Except in the factorial, both stand behind our guard and a recovery from stalls.
 - *AMS-DRL* was made for drones, with several pursuers and a goal for the evader. Ours has one robot a
   side on a plane, and a zero-sum payoff. We run every phase and report where its rule would have
-  stopped. In training only, a robot is fined for its own stalls.
-- *The population* goes on training one learner for each side, where PSRO trains a new response. Its
-  exploiters on the chase come from the solver, which few games have, and AMS-DRL gets none.
+  stopped. Its players sample, and its critic sees the true state.
+- *PSRO* here goes on training one learner for each side, and does not start each response afresh.
 - *TD3 and DDPG* run on 500 roads at once, with 64 × 64 networks, five-step targets and few updates for
   each step, by an update of our own that is tested against Stable-Baselines3's. Each run's best checkpoint
   is picked on selection episodes, and shielded learners pay for corrections. They see their neighbours' states, and no camera.
@@ -308,12 +301,11 @@ trained on windows pushed off their recordings, so that it learns to come back. 
 
 Everything is simulated on a plane, with no tyre slip, and the guarantees are the model's. Budgets are
 equal and small, so a slower learner might catch up, and longer self-play might come closer to an
-equilibrium. Settings were chosen in few trials, on selection episodes. The chase's were tuned for the
-population, and revised after three pilot seeds had been tested; the study uses other seeds. All seeds meet the same test
-episodes, so intervals cover the luck of training and not that of the episodes. Frozen policies act
-deterministically, which an attacker can use. The waypoint test is one file from a known course,
+equilibrium. Settings were chosen in few trials, on selection episodes. The arena's come from pilots of
+simultaneous self-play alone. All seeds meet the same test
+episodes, so intervals cover the luck of training and not that of the episodes. The waypoint test is one file from a known course,
 and its route is the test driver's own future path, smoothed. The
-ledger's bounds for the safety studies were fixed before their runs. The others were written afterwards, and say
+ledger's bounds for the safety and self-play studies were fixed before their runs. The others were written afterwards, and say
 what a rerun must show again.
 
 = Compute, and the claims

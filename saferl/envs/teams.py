@@ -42,15 +42,19 @@ def find_sides(
     return found
 
 
-# %% ../../nbs/lib/envs/11_teams.ipynb #9125d233
+# %% ../../nbs/lib/envs/11_teams.ipynb #d17e09b9
 MAX_FEATURES = 10_000  # of one agent's flattened observation
 
 
 def _without_mask(seen: Any) -> Any:
+    if isinstance(seen, np.ndarray):
+        return seen
     parts = seen.spaces if isinstance(seen, spaces.Dict) else seen
     if not (isinstance(parts, Mapping) and "action_mask" in parts):
         return seen
     rest = {name: part for name, part in parts.items() if name != "action_mask"}
+    if len(rest) == 1:  # which is quicker to flatten without its dictionary
+        return rest.popitem()[1]
     return spaces.Dict(rest) if isinstance(seen, spaces.Dict) else rest
 
 
@@ -71,7 +75,7 @@ def _shared_spaces(env: Any, agents: Sequence[Any]) -> tuple[Any, Any]:
     return _without_mask(sees), does
 
 
-# %% ../../nbs/lib/envs/11_teams.ipynb #d84463a5
+# %% ../../nbs/lib/envs/11_teams.ipynb #551d2bc2
 class Team:
     """Translates between the dictionaries of `env` and the vectors of the side with `agents`."""
 
@@ -79,6 +83,7 @@ class Team:
         self.agents, size = list(agents), len(agents)
         self._sees, self._does = _shared_spaces(env, agents)
         self.choices = int(getattr(self._does, "n", 0))  # 0 for a continuous action
+        self.first_choice = int(getattr(self._does, "start", 0))
         self._seen = spaces.flatdim(self._sees)
         self._blank = np.zeros(
             (size, self._seen + size * (size > 1) + self.choices + 1), np.float32
@@ -104,7 +109,7 @@ class Team:
             holder = (
                 seen if isinstance(seen, Mapping) and "action_mask" in seen else infos.get(agent)
             )
-            if self.choices and np.any(mask := (holder or {}).get("action_mask", 0)):
+            if self.choices and any(mask := (holder or {}).get("action_mask", ())):
                 block[-1 - self.choices : -1] = mask
         return blocks.reshape(-1)
 
@@ -112,7 +117,7 @@ class Team:
         """Each member's action, in the environment's own terms."""
         does = self._does
         if self.choices:
-            return {a: int(does.start) + int(choice) for a, choice in zip(self.agents, action)}
+            return {a: self.first_choice + int(k) for a, k in zip(self.agents, action)}
         shares = (action.reshape(-1, *does.shape) + 1) / 2
         scaled = (does.low + shares * (does.high - does.low)).astype(does.dtype)
         return dict(zip(self.agents, scaled.clip(does.low, does.high)))

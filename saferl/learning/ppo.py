@@ -118,7 +118,7 @@ class ActorEnv(TrainingEnv):
         return self._inputs(self.seen), reward, done, infos
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #f737fe7b
+# %% ../../nbs/lib/learning/06_ppo.ipynb #c62e1304
 @dataclass(frozen=True)
 class PPOSettings:
     """PPO's settings, the same for every method.
@@ -139,6 +139,7 @@ class PPOSettings:
         privileged_critic: Whether the critic sees the world's `overview()`, not the observation.
         shaping: The weight, at the start, of the shaping reward of a world that has one.
         shaping_until: The share of the run over which that weight falls to zero; 0 holds it.
+        momentum: Adam's first beta. In a game, the lag that it adds feeds the players' cycles.
 
     Examples:
         >>> from saferl import GymWorld, PPOSettings, make_learner
@@ -162,6 +163,7 @@ class PPOSettings:
     privileged_critic: bool = False
     shaping: float = 1.0
     shaping_until: float = 0.0
+    momentum: float = 0.9
 
     def __post_init__(self) -> None:
         require_range(1, whole=True, rollout_steps=self.rollout_steps, epochs=self.epochs)
@@ -171,6 +173,7 @@ class PPOSettings:
         require_range(0, cost_budget=self.cost_budget, contact_penalty=self.contact_penalty)
         require_range(0, final_bonus=self.final_bonus, shaping=self.shaping)
         require_range(0, 1, shaping_until=self.shaping_until)
+        require_range(0, 1, "[)", momentum=self.momentum)
 
 
 def checked_device(name: str) -> torch.device:
@@ -195,7 +198,7 @@ class ActorLearner(SB3Learner):
         return {"policy.pt": pack_policy(self.actor)}
 
 
-# %% ../../nbs/lib/learning/06_ppo.ipynb #1e79bf24
+# %% ../../nbs/lib/learning/06_ppo.ipynb #69f7d17e
 class PPOLearner(ActorLearner):
     """PPO for any actor. `make_learner` builds it for the named methods.
 
@@ -240,6 +243,7 @@ class PPOLearner(ActorLearner):
             seed=seed,
             device=checked_device(device),
         )
+        model.policy.optimizer.param_groups[0]["betas"] = float(settings.momentum), 0.999
         super().__init__(model, env, steps)
         env.multiplier = settings.contact_penalty
         priced = (

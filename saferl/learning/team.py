@@ -16,7 +16,7 @@ from ..core.protocols import Observation
 from .actors import Actor, network
 
 
-# %% ../../nbs/lib/learning/34_team.ipynb #9ba21927
+# %% ../../nbs/lib/learning/34_team.ipynb #ef2e28c1
 class TeamActor(Actor):
     """A sampling policy for `members` agents. Each has so many `choices`, or with 0 a Gaussian.
 
@@ -80,9 +80,11 @@ class TeamActor(Actor):
         return (each * parameters[..., -1:]).sum(dim=(1, 2))
 
     def entropy_at(self, parameters: Tensor) -> Tensor:
+        """The entropy; for discrete actions, plus the mean log probability of those allowed."""
         outputs = parameters[..., :-1]
         if self.choices:
-            each = -outputs.exp() * outputs
+            allowed = outputs > -1e8
+            each = (allowed / allowed.sum(2, keepdim=True) - outputs.exp()) * outputs
         else:
             each = self._log_std + math.log(2 * math.pi * math.e) / 2
         return (each * parameters[..., -1:]).sum(dim=(1, 2))

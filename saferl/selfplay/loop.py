@@ -29,7 +29,7 @@ from .sides import Side
 from .simultaneous import BothSides, Pair
 from .sparring import Exploit, Sparring
 
-# %% ../../nbs/lib/selfplay/08_loop.ipynb #2f75af60
+# %% ../../nbs/lib/selfplay/08_loop.ipynb #316ea134
 METHODS, MAX_PHASES = ("ams-drl", "population", "simultaneous"), 200
 
 
@@ -51,13 +51,12 @@ class SelfPlayPlan:
     episodes: int = 300  # of a phase's evaluation, and of an entry of the meta-game
     rate_every: int = 250_000  # steps between light ratings
     refresh_every: int = 0  # steps between exploiters within a phase; 0 for none
-    oracle_share: float = (
-        0.0  # of training that is against those, as a help that any method can get
-    )
+    oracle_share: float = 0.0  # of training that is against those, in any method
+    averaged: int = 1  # of the last phases, whose players simultaneous self-play ends with
 
     def __post_init__(self) -> None:
         require_known("method", self.method, METHODS)
-        require_range(1, MAX_PHASES, phases=self.phases)
+        require_range(1, MAX_PHASES, phases=self.phases, averaged=self.averaged)
         require_range(0, 1, newest_share=self.newest_share, oracle_share=self.oracle_share)
         if self.oracle_share and not self.refresh_every:
             raise InputError("oracle_share needs exploiters to play against. Set refresh_every.")
@@ -78,7 +77,7 @@ class SelfPlayPlan:
 Plan = SelfPlayPlan  # its name in release 0.1
 
 
-# %% ../../nbs/lib/selfplay/08_loop.ipynb #1280fdaa
+# %% ../../nbs/lib/selfplay/08_loop.ipynb #de584288
 class SelfPlay(Relay):
     """Both sides of a zero-sum game, trained against each other. It is a learner for `train`.
 
@@ -261,17 +260,13 @@ class SelfPlay(Relay):
     def _close(self, phase: int, learned: dict[str, Policy | None]) -> None:
         """Freeze the sides that have `learned`, unless a snapshot is named for them. Then test the
         profile so far, and decide whether to stop."""
-        plan, population = self.plan, self.population
+        plan = self.plan
         for player, chosen in learned.items():
             side = self.sides[player]
             self._enrol(player, Member(chosen or freeze(side.learner.actor), phase))
             self.ladder.rate(player, side.learner.policy, self.step, "full")
             side.save(self.step, milestone=f"S{phase}")
-        self.history["answers"].append({
-            p: {population.names(p)[-1]: 1.0}
-            if plan.method != "population" else population.safest(p, plan.pure)
-            for p in self.sides
-        })  # fmt: skip
+        self.history["answers"].append({player: self._answer(player) for player in self.sides})
         table = play(self.contest, self.profile(), plan.episodes, "select")
         rate = float(table.success.mean())
         row = {"phase": phase, "payoff": float(table.payoff.mean()), "first_wins": rate}
@@ -280,6 +275,12 @@ class SelfPlay(Relay):
         # Until both sides have learned, an even match says nothing.
         even = phase >= 2 and row["gap"] < plan.eta and not self.joint
         self.done = phase == plan.phases or even
+
+    def _answer(self, player: str) -> Strategy:
+        if self.plan.method == "population":
+            return self.population.safest(player, self.plan.pure)
+        newest = self.population.names(player)[::-1][: self.plan.averaged if self.joint else 1]
+        return dict.fromkeys(newest, 1 / len(newest))
 
     def _enrol(self, player: str, member: Member) -> None:
         self.population.add(player, member)

@@ -1,3 +1,6 @@
+import functools
+import random
+
 import numpy as np
 import pytest
 from gymnasium import spaces
@@ -11,16 +14,17 @@ class KuhnPoker(ParallelEnv):
     histories = ["", "p", "b", "pb"]  # p passes or folds, and b bets or calls
 
     def observation_space(self, agent):
-        seen = spaces.MultiDiscrete([3, 4])
+        seen = spaces.Box(0, 1, (7,))  # one-hots of its card and of the history
         return spaces.Dict(observation=seen, action_mask=spaces.MultiBinary(2))
 
     def action_space(self, agent):
         return spaces.Discrete(2)
 
     @classmethod
+    @functools.cache
     def view(cls, player, card, history):
-        mask = np.array([1, len(history) % 2 == player])
-        return {"observation": np.array([card, cls.histories.index(history)]), "action_mask": mask}
+        seen = np.float32([*np.eye(3)[card], *np.eye(4)[cls.histories.index(history)]])
+        return {"observation": seen, "action_mask": np.int8([1, len(history) % 2 == player])}
 
     @staticmethod
     def payoff(cards, history):
@@ -31,7 +35,7 @@ class KuhnPoker(ParallelEnv):
         return {a: self.view(k, self.cards[k], self.history) for k, a in enumerate(self.agents)}
 
     def reset(self, seed=None, options=None):
-        self.cards = np.random.default_rng(seed).permutation(3)
+        self.cards = random.Random(seed).sample(range(3), 2)
         self.agents, self.history = list(self.possible_agents), ""
         return self._views(), {}
 

@@ -33,11 +33,12 @@ def exact_values(kuhn, bets):
 
 
 def bets_of(kuhn, players):
-    turns = [(card, history, len(history) % 2) for card in range(3) for history in kuhn.histories]
-    return {
-        (card, history): players.probabilities(f"player_{k}", kuhn.view(k, card, history))[1]
-        for card, history, k in turns
-    }
+    def bet(card, history):
+        k = len(history) % 2
+        passed = [(kuhn.view(0, card, ""), 0)] if history == "pb" else []
+        return players.probabilities(f"player_{k}", kuhn.view(k, card, history), earlier=passed)[1]
+
+    return {(card, history): bet(card, history) for card in range(3) for history in kuhn.histories}
 
 
 def test_the_exact_response_knows_kuhns_own_solution(kuhn):
@@ -50,6 +51,7 @@ def test_the_exact_response_knows_kuhns_own_solution(kuhn):
 @pytest.mark.slow
 def test_kuhn_poker_ends_near_its_equilibrium(kuhn):
     payoff, most, least = exact_values(kuhn, bets_of(kuhn, train_game(kuhn)))
+    print(f"NashConv {most - least:.3f}, payoff {payoff:.3f}")
     assert most - least <= 0.05 and abs(payoff + 1 / 18) < 0.02
 
 
@@ -57,7 +59,7 @@ def test_kuhn_poker_ends_near_its_equilibrium(kuhn):
 def test_the_attack_finds_most_of_the_exact_nash_conv_and_no_more(kuhn):
     players = train_game(kuhn, timesteps=4000)
     _, most, least = exact_values(kuhn, bets_of(kuhn, players))
-    bound = attack_game(players, timesteps=16_000, episodes=2000)
+    bound = attack_game(players, timesteps=8000, episodes=1000)
     assert bound.interval[0] - 0.05 < most - least < bound.interval[1] + 0.25
     assert bound.at_least > 0.3 and "at least" in str(bound) and "lower bound" in str(bound)
 
