@@ -57,11 +57,13 @@ def readme():
     assert set(advice.method) == {"QP filter"} and set(advice["ruled out"]) == {"none"}
     assert set(advice["shown to tie"][["cluttered", "realistic"]]) == {"none"}
     ours, theirs = benchmark.loc[["ours, behind the filter", "PPO-Lagrangian, published"]].values
+    chase = table("chase_results", "help", "method").loc["none"]
     change = table("waypoints_paired", "a", "b", "metric")["change (%)"]
     return rows, [
         [only(study.discs), study.seed.nunique(), 95],
         [numbers(ours[0])[0], ours[1], theirs[:2]],
-        min(numbers(x)[0] for x in table("equilibrium_arena").NashConv[["AMS-DRL", "Population"]]),
+        chase["median NashConv (%)"][["Simultaneous", "AMS-DRL", "PSRO"]],
+        table("equilibrium_arena").NashConv[["PSRO, deterministic players", "Simultaneous, long"]],
         change["SFT + RL delta", "SFT", "ADE (m)"],
         change["plain SFT + RL delta", "plain SFT", "ADE (m)"],
     ]
@@ -97,34 +99,22 @@ def safety_study():
 
 
 def selfplay():
-    chase, arena, safety, calibration = (
-        table(f"equilibrium_{name}") for name in ("chase", "arena", "safety", "calibration")
-    )
+    chase, arena = table("chase_results", "help", "method").loc["none"], table("equilibrium_arena")
     solved = chase[["median gap (%)", "median NashConv (%)", "worst seed (%)"]]
-    played = pd.concat(
-        [
-            arena[["capture (%)", "NashConv"]],
-            safety["contacts in training"] + safety["contacts in test"],
-            safety["with a stall (%)"],
-        ],
-        axis=1,
-    )
-    rows = {
-        "AMS-DRL": [solved.loc["AMS-DRL"], played.loc["AMS-DRL"]],
-        "population, with the solver's help": solved.loc["Population"],
-        "population": played.loc["Population"],
-        "population, no filters": played.loc["Population, no filters"],
-    }
-    grid, study = table("equilibrium_grids").iloc[1], runs("selfplay")
+    played = arena[["seeds", "training (million steps)", "capture (%)", "NashConv"]]
+    rows = dict(solved.iterrows())
+    rows |= {name: played.loc[name] for name in arena.index[arena["attack (million steps)"] > 0]}
+    grid, calibration = table("chase_grids").iloc[1], table("chase_calibration").iloc[0]
+    stops, price = table("chase_stops").reset_index().iloc[0], table("equilibrium_price")
+    safety = table("equilibrium_safety").drop("Simultaneous, no filters")
     return rows, [
-        [only(chase.seeds), runs("chase").timesteps.median() / 1e6],
-        grid[["played out (s)", "NashConv of its players (s)"]],
-        [study.seed.nunique(), only(study.phases), study.timesteps.median() / 1e6, 95],
-        only(calibration["steps for each side"]) / 1e6,
-        sorted(calibration["share found (%)"]),
-        0.10,  # the aim
-        100 * table("equilibrium_price").iloc[0][["difference", "low", "high"]],
-        table("equilibrium_stops").loc["Population", "least NashConv there"],
+        [only(chase.seeds), runs("chase").timesteps.median() / 1e6, grid["played out (s)"]],
+        grid["NashConv of its players (s)"],
+        stops[["would have stopped", "runs"]],
+        calibration[["attack (million steps)", "found (%)"]],
+        table("equilibrium_picked")["gain in the last quarter"]["Simultaneous, long"],
+        safety[["contacts in training", "in test", "under attack"]].sum(axis=None).sum(),
+        price.loc["the price", ["at least", "at most"]],
     ]
 
 

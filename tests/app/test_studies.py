@@ -137,6 +137,7 @@ def test_each_study_is_reproduced_after_those_that_it_reads():
     order = [study.name for study in schedule(is_quick=True)]
     needs = {
         "chase-responses": ["chase"],
+        "long-responses": ["selfplay", "selfplay-long"],
         "selfplay-responses": ["selfplay", "selfplay-long"],
         "deterministic-responses": ["deterministic", "selfplay", "selfplay-long"],
         "driving-transfer": ["driving"],
