@@ -27,7 +27,7 @@
 
 #pad(x: 1.2cm, text(9.5pt)[
   *Abstract.* We ask four questions about reinforcement learning (RL) under a safety guarantee,
-  in simulators fast enough to give every answer five or ten seeds on two CPU cores.
+  in simulators fast enough to give most answers five or ten seeds on two CPU cores.
   #finding("no-contact", "penalties-touch", "benchmark-no-cost", "benchmark-return")[Behind a proved guard, three control-barrier
     methods learn pursuit with no contact, on a robot with inertia, delay and pose error too, which tuned penalties do not.
     On Safety-Gymnasium's PointGoal1, a filter that knows the hazards earns #claimed("benchmark-return") at no cost.]
@@ -35,7 +35,7 @@
     exactly, simultaneous self-play leaves #percent("chase-nash", digits: 0)% of the game's value to a best response, and
     alternating self-play (AMS-DRL) #percent("chase-turns", group: "ams-drl", digits: 0)%.]
   #finding("attack-sees-through")[In a partially observed arena, one learned attack gains #claimed("attack-sees-through", digits: 2) in capture rate against
-    deterministic players, and #claimed("arena-near", digits: 2) against sampling ones.]
+    deterministic players, and #claimed("arena-near", digits: 2) against sampling ones (seeds attacked: #claims.at("arena-near").seeds).]
   #finding("learners-faster", "learners-rougher")[Behind a shield, TD3 and DDPG drive
     #claimed("learners-faster") km/h faster than textbook IDM+MOBIL, but the shield's short gaps
     explain most of that, and we do not show that they beat a tuned one.]
@@ -218,11 +218,11 @@ it finds #cell("chase_calibration", "found (%)", digits: 0)% of one run's true f
   ("attack (million steps)", "attack (M steps)", 0), ("capture (%)", "capture (%)", 1),
   ("pursuer deviates (%)", "if the pursuer responds (%)", 1),
   ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3),
-))[The arena. Only rows with the same attack can be compared. With 0 steps it is the screening alone, which finds much less.] <arena>
+))[The arena. Only rows with the same attack can be compared. With 0 steps it is the screening alone, which finds much less, and a bound of 0 is no evidence.] <arena>
 
 #finding("attack-sees-through")[*The attack sees through deterministic players*, and finds #claimed("attack-sees-through", digits: 2) against one such run of PSRO.
-  Against long simultaneous self-play it finds #claimed("arena-near", digits: 2) (@arena, @attack).]
-#finding("arena-near")[That meets our bound of 0.30.]
+  Against long simultaneous self-play it finds #claimed("arena-near", digits: 2), in #claims.at("arena-near").seeds of the five seeds (@arena, @attack).]
+#finding("arena-near")[The mean is within our bound of 0.30.]
 #finding("arena-turns-lose")[At equal steps, taking turns leaves more than learning at once.]
 #finding("arena-no-contact")[The filtered robots had #claimed("arena-no-contact", digits: 0) contacts.]
 #let price(column) = cell("equilibrium_price", column, digits: 0, ..("capture rate (%)": "the price"))
