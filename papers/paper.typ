@@ -31,7 +31,7 @@
   #finding("no-contact", "penalties-touch", "benchmark-no-cost", "benchmark-return")[Behind a proved guard, three control-barrier
     methods learn pursuit with no contact, on a robot with inertia, delay and pose error too, which tuned penalties do not.
     On Safety-Gymnasium's PointGoal1, a filter that knows the hazards earns #claimed("benchmark-return") at no cost.]
-  #finding("chase-nash", "chase-turns")[Self-play comes near a Nash equilibrium if its players stay random. On a chase that we solve
+  #finding("chase-nash", "chase-turns")[Self-play comes near a Nash equilibrium if both sides learn at once and stay random. On a chase that we solve
     exactly, simultaneous self-play leaves #percent("chase-nash", digits: 0)% of the game's value to a best response, and
     alternating self-play (AMS-DRL) #percent("chase-turns", group: "ams-drl", digits: 0)%.]
   #finding("attack-sees-through")[In a partially observed arena, one learned attack gains #claimed("attack-sees-through", digits: 2) in capture rate against
@@ -192,9 +192,9 @@ until no neighbouring setting was better.
   ("worst seed (%)", "worst seed (%)", 1),
 ))[The solved chase, in shares of its value. The gap is the loss against the optimal players.] <chase>
 
-#finding("chase-nash", "chase-turns")[*With sampling players, every method comes near the equilibrium without the solver's help*
-  (@chase, @chase-methods).]
-#finding("chase-turns-lose")[Learning at once comes nearest.]
+#finding("chase-nash")[*Simultaneous self-play comes near the equilibrium with no help from the solver*
+  (@chase, @chase-methods), though our aim was a median of 10% at most.]
+#finding("chase-turns-lose")[Taking turns leaves more.] We had predicted medians of at most 35% for those two methods, which PSRO misses.
 The optimal players expect a perfect opponent, so the gap understates a weakness that a best response finds (@values).
 AMS-DRL's rule would have stopped #cell("chase_stops", "would have stopped", digits: 0) of its #cell("chase_stops", "runs", digits: 0) runs.
 It could not stop at this game's equilibrium, where the pursuer always captures.
@@ -305,7 +305,7 @@ equilibrium. Settings were chosen in few trials, on selection episodes. The aren
 simultaneous self-play alone. All seeds meet the same test
 episodes, so intervals cover the luck of training and not that of the episodes. The waypoint test is one file from a known course,
 and its route is the test driver's own future path, smoothed. The
-ledger's bounds for the safety and self-play studies were fixed before their runs. The others were written afterwards, and say
+ledger's bounds for the safety and self-play studies were fixed before their runs, apart from the solver's and one that says so. The others were written afterwards, and say
 what a rerun must show again.
 
 = Compute, and the claims
