@@ -1,6 +1,7 @@
 """Users' PettingZoo games: a known equilibrium, teams, resumption, and what is refused."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from pettingzoo import ParallelEnv
 from saferl import InputError, attack_game, load_profile, train_game
 from saferl.envs.parallel_game import ParallelGame
 from saferl.selfplay.loop import SelfPlay
+from saferl.selfplay.own_games import RESPONSE
 
 
 def exact_values(kuhn, bets):
@@ -95,7 +97,8 @@ class Tug(ParallelEnv):
 
 @pytest.mark.parametrize("method", ["simultaneous", "population"])
 def test_a_team_and_a_continuous_rival_each_learn_to_pull_their_hardest(method):
-    players, env = train_game(Tug(), 24_000, method=method), Tug()
+    hasty = replace(RESPONSE, learning_rate=5e-3)  # there is no cycle here to damp
+    players, env = train_game(Tug(), 16_000, method=method, settings=hasty), Tug()
     observations, _ = env.reset(seed=0)
     moves = []
     for seed in [*range(100), 0]:
