@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ["ShuffledBuffer", "FusedPPO"]
 
-# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #14ec59dc
-from collections.abc import Generator
+# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #c7d30d0a
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.type_aliases import RolloutBufferSamples
 from torch import Tensor
+from torch.optim.adam import adam
 
 from .gradients import critic_head_for, head_for
 
@@ -35,7 +37,7 @@ class ShuffledBuffer(RolloutBuffer):
             yield RolloutBufferSamples(*(part[rows].to(self.device) for part in parts))
 
 
-# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #9a7c5065
+# %% ../../nbs/lib/learning/19_fused_ppo.ipynb #6bfe1af1
 class FusedPPO(PPO):
     """PPO for an `ActorCritic` policy, an `ActorEnv` and a `ShuffledBuffer`."""
 
@@ -50,12 +52,16 @@ class FusedPPO(PPO):
         (heads, critic), records, space = self._heads(), [], env.action_space
         seen = buffer.observations
         seen[0] = self._last_obs
+        # Bounds of the actions' own shape spare NumPy an inner loop of two.
+        low, high = (np.tile(bound, (env.num_envs, 1)) for bound in (space.low, space.high))
         for t in range(n_rollout_steps):
             draws, kept = zip(*(head.draw(seen[t]) for head in heads))
             records.append(kept)
             actions = np.concatenate(draws, axis=1, out=buffer.actions[t])
             env.room = seen[t + 1] if t + 1 < n_rollout_steps else None
-            self._last_obs, rewards, dones, infos = env.step(actions.clip(space.low, space.high))
+            self._last_obs, rewards, dones, infos = env.step(
+                np.minimum(np.maximum(actions, low), high)
+            )
             if cut := [slot for slot in np.flatnonzero(dones).tolist() if infos[slot]]:
                 last = np.array([infos[slot]["terminal_observation"] for slot in cut], np.float32)
                 rewards[cut] += self.gamma * critic.values(last)
@@ -81,6 +87,19 @@ class FusedPPO(PPO):
             parameter.grad = view.view_as(parameter)
         return gradient
 
+    def _bind_adam(self) -> Callable[[], None]:
+        """The optimiser's `step`, for as long as its state and the gradients stay where they are."""
+        (group,), state = self.policy.optimizer.param_groups, self.policy.optimizer.state
+        learning = [parameter for parameter in group["params"] if parameter.grad is not None]
+        means, squares, steps = (
+            [state[parameter][name] for parameter in learning]
+            for name in ("exp_avg", "exp_avg_sq", "step")
+        )
+        names = "lr", "eps", "weight_decay", "amsgrad", "maximize", "fused"
+        options = dict(zip(("beta1", "beta2"), group["betas"])) | {n: group[n] for n in names}
+        weights, gradients = [p.detach() for p in learning], [p.grad for p in learning]
+        return partial(adam, weights, gradients, means, squares, [], steps, **options)
+
     def train(self) -> None:
         self._update_learning_rate(self.policy.optimizer)
         buffer: Any = self.rollout_buffer
@@ -88,6 +107,7 @@ class FusedPPO(PPO):
         table, losses = buffer.observations.reshape(-1, buffer.observations.shape[2]), []
         signs = [sign for *_, sign in self.policy.actor.parts()]
         terms = float(self.clip_range(1)), float(self.ent_coef)  # type: ignore[operator]
+        step = None
         for _ in range(self.n_epochs):
             for rows in map(Tensor.numpy, batches := buffer.minibatches(self.batch_size)):
                 gains = buffer.advantages.take(rows)
@@ -99,11 +119,15 @@ class FusedPPO(PPO):
                     for head, records, sign in zip(heads, self._records, signs)
                 ]
                 error = critic.differentiate(table, rows, buffer.returns.take(rows), self.vf_coef)
-                losses.append([*np.mean(parts, axis=0), error])
+                losses.append([(*part, error) for part in parts])
                 gradient.mul_((self.max_grad_norm / (gradient.norm() + 1e-6)).clamp_(max=1))
-                self.policy.optimizer.step()
+                if step is None:
+                    self.policy.optimizer.step()  # makes the state of a parameter that has none
+                    step = self._bind_adam()
+                else:
+                    step()
             self._n_updates += 1
-        self._log(np.array(losses), len(batches))
+        self._log(np.mean(losses, axis=1), len(batches))
 
     def _log(self, losses: np.ndarray, in_an_epoch: int) -> None:
         """Record what the library would, from each minibatch's losses."""

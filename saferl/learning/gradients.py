@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["Losses", "Head", "CriticHead", "head_for", "critic_head_for"]
 
-# %% ../../nbs/lib/learning/18_gradients.ipynb #7b1fb2cc
+# %% ../../nbs/lib/learning/18_gradients.ipynb #63a7463d
 import math
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..core.jit import jit
 from .actors import Actor
 from .categorical import CategoricalActor
 from .deterministic import DeterministicActor
@@ -126,27 +127,40 @@ class _Categorical(_Compiled):
         return self._run(CATEGORICAL, table, rows, gains, records, _NOTHING, *terms)
 
 
-# %% ../../nbs/lib/learning/18_gradients.ipynb #7774a9ec
+# %% ../../nbs/lib/learning/18_gradients.ipynb #5cd5caf0
+@jit
+def _shift(mean: np.ndarray, std: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """The draws mean + std z (n x k), after a column that is left for their log probability."""
+    records = np.empty((len(z), 1 + len(std)), np.float32)
+    for i in range(len(z)):
+        for k in range(len(std)):
+            records[i, 1 + k] = mean[i, k] + std[k] * z[i, k]
+    return records
+
+
 class _Gaussian(_Compiled):
     def __init__(self, actor: Actor, columns: slice) -> None:
         super().__init__(actor.body, columns)
-        self.log_std, self.squashed = actor.log_std, type(actor).forward is not Actor.forward
+        self.squashed = type(actor).forward is not Actor.forward
+        self.log_std = actor.log_std.detach().numpy()
+        self.log_std_gradient = None if actor.log_std.grad is None else actor.log_std.grad.numpy()
 
     def draw(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        mean, log_std = self._outputs(table), self.log_std.detach().numpy()
+        mean, log_std = self._outputs(table), self.log_std
         z = torch.randn(mean.shape).numpy()
-        draws = (np.tanh(mean) if self.squashed else mean) + np.exp(log_std) * z
-        peak = log_std.sum() + len(log_std) * math.log(2 * math.pi) / 2
-        return draws, np.column_stack([np.einsum("ij,ij->i", z, z) / -2 - np.float32(peak), draws])
+        peak = np.float32(log_std.sum() + len(log_std) * math.log(2 * math.pi) / 2)
+        records = _shift(np.tanh(mean) if self.squashed else mean, np.exp(log_std), z)
+        records[:, 0] = np.einsum("ij,ij->i", z, z) / -2 - peak
+        return records[:, 1:], records
 
     def differentiate(
         self, table: Any, rows: Any, records: Any, gains: Any, *terms: float
     ) -> Losses:
-        log_std, kind = self.log_std.detach().numpy(), SQUASHED if self.squashed else GAUSSIAN
+        log_std, kind = self.log_std, SQUASHED if self.squashed else GAUSSIAN
         spread = np.array([log_std, np.exp(-log_std), 0 * log_std])
         losses = self._run(kind, table, rows, gains, records, spread, *terms)
-        if self.log_std.grad is not None:
-            self.log_std.grad.numpy()[:] = spread[2]
+        if self.log_std_gradient is not None:
+            self.log_std_gradient[:] = spread[2]
         return losses
 
 
