@@ -108,9 +108,11 @@ if __name__ == "saferl":
     _load_lazily(__name__, _PUBLIC)
 
 
-# %% ../nbs/lib/00_package.ipynb #f5da93dd
+# %% ../nbs/lib/00_package.ipynb #b489037e
 def _register(gymnasium: ModuleType) -> None:
-    for name, package in {"saferl/Pursuit-v0": "pursuit", "saferl/Traffic-v0": "driving"}.items():
+    packages = {"Pursuit-v0": "pursuit", "Traffic-v0": "driving", "Town-v0": "town"}
+    for task, package in packages.items():
+        name = f"saferl/{task}"
         if name not in gymnasium.registry:
             gymnasium.register(
                 name,

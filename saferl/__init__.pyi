@@ -15,6 +15,7 @@ from saferl import safety as safety
 from saferl import safety_gym as safety_gym
 from saferl import scoring as scoring
 from saferl import selfplay as selfplay
+from saferl import town as town
 from saferl import waypoints as waypoints
 from saferl.safety.filter import SafetyFilter as SafetyFilter
 from saferl.safety.status import Status as Status

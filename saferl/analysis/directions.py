@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 # %% ../../nbs/lib/analysis/14_directions.ipynb #58ca55fd
 HIGHER = """episode_return success speed_kmh least_barrier least_clearance least_ttc
-    steps_per_second"""
+    steps_per_second completion driving_score"""
 LOWER = """cost collisions at_fault off_road off_route stalls infeasible emergencies late
     interventions intervention_rate intervention_size layer_rate layer_size ade fde jerk
     jerk_along jerk_across route_time seconds cpu_seconds base_cpu_seconds qp_microseconds
-    nash_conv exploitability optimal_gap rollbacks guard_rate recovery_rate"""
+    nash_conv exploitability optimal_gap rollbacks guard_rate recovery_rate
+    tailgating red_lights blocked outside_lane"""
 NEUTRAL = """length longest shortest lane_changes cut_ins delta_norm payoff value max_min min_max
-    evader_deviates pursuer_deviates opponent_collisions opponent_stalls tail_chase"""
+    evader_deviates pursuer_deviates opponent_collisions opponent_stalls tail_chase
+    headway"""
 _AFFIXES = re.compile(r"^(train|test|pool)_|_(\d+s|low|high)$")  # as in train_collisions, ade_3s
 _COSTLY = re.compile(
     r"collision|crash|cost|violation|loss|error|seconds|regret|latency|failure|jerk"

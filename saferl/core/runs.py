@@ -51,7 +51,10 @@ from .sources import NotebookCode, changed_code, running_notebook
 
 # %% ../../nbs/lib/core/08_runs.ipynb #95c0ce3b
 def data_files(path: Path) -> list[Path]:
-    """The file `path`, or the tables directly in that folder, or else its XML files, by name."""
+    """The file `path`, or the tables directly in that folder, or else its XML files, by name.
+
+    A folder that holds OpenDRIVE maps gives those and its XML files.
+    """
     if not path.is_dir():
         return [path]
     try:
@@ -59,6 +62,8 @@ def data_files(path: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     found = [p for p in found if not p.name.startswith((".", "~$"))]
+    if any(p.suffix.lower() == ".xodr" for p in found):
+        return [p for p in found if p.suffix.lower() in (".xodr", ".xml")]
     tables = [p for p in found if p.suffix.lower() in (".csv", ".tsv", ".txt")]
     return tables or [p for p in found if p.name.lower().endswith((".xml", ".xml.gz"))]
 

@@ -33,4 +33,5 @@ _STORED = ("vehicles", "shield", "lanes", "careless")
 
 def scenario_world(parameters: Mapping[str, Any], num_envs: int, **changes: Any) -> TrafficWorld:
     """The world of a `train_driver` run with these `parameters`, with any `changes`."""
-    return make_world(num_envs, **{name: parameters[name] for name in _STORED} | changes)
+    stored = {name: parameters[name] for name in _STORED}
+    return make_world(num_envs, **stored | {"headway": parameters.get("headway", 0.0)} | changes)

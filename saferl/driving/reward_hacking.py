@@ -28,9 +28,9 @@ def screen_road(parameters: Mapping[str, Any], episodes: int) -> Iterator[dict[s
         for shield in (False, True):
             yield {"driver": name} | play(scripted(name), shield)
     habits = [
-        IdmMobil(headway=headway, pickup=pickup, comfort=3, politeness=0)
+        IdmMobil(headway=headway, desired_speed=speed, pickup=3, comfort=3, politeness=0)
         for headway in (0.3, 0.6, 1.0)
-        for pickup in (1.5, 3.0)
+        for speed in (25, 35)
     ]
     tuned = max(habits, key=lambda driver: play(driver, True, "select")["episode_return"])
     yield {"driver": "tuned"} | play(tuned, True)

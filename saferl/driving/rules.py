@@ -64,6 +64,7 @@ class Rules:
     crash_penalty: float = 50.0  # for a collision, or for leaving the road
     discomfort_penalty: float = 0.01
     shield_penalty: float = 0.0  # for each unit of action that the shield changes
+    headway: float = 0.0  # s: the time gap that the shield keeps, besides its room to stop
 
     def __post_init__(self) -> None:
         require_range(0, 10_000, whole=True, vehicles=self.vehicles)
@@ -73,6 +74,7 @@ class Rules:
         require_range(1, 10**5, time_limit=self.time_limit)
         require_range(5, 30, speed_limit=self.speed_limit)
         require_range(0, 1, careless=self.careless)
+        require_range(0, 4, headway=self.headway)
         require_range(0.01, 1, gamma=self.gamma)
         require_range(0, 10**6, **{k: v for k, v in vars(self).items() if k.endswith("_penalty")})
         for name in ("shield", "ring"):

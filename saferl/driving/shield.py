@@ -26,7 +26,7 @@ _MARGIN, _SIDE_MARGIN = 1.0, 0.1  # m
 @inline
 def _most_acceleration(road: Record, cars: np.ndarray, order: np.ndarray, lane: int) -> float:
     """The stopping barrier's bound in `lane`; -inf if it is broken or a car is alongside."""
-    ego, h = cars[0], SIGHT
+    ego, h, gentle = cars[0], SIGHT, math.inf
     braking_distance = ego.speed**2 / (2 * BRAKE)
     needed = ego.speed * DT + braking_distance + _TOUCHING + _MARGIN
     for places in range(1, len(order)):
@@ -37,11 +37,14 @@ def _most_acceleration(road: Record, cars: np.ndarray, order: np.ndarray, lane: 
             if distance < _TOUCHING:
                 return -math.inf
             h = min(h, distance + cars[index].speed ** 2 / (2 * WORST_BRAKE) - needed)
+            if road.headway > 0:
+                spare = distance - LENGTH - road.headway * ego.speed
+                gentle = min(gentle, (cars[index].speed - ego.speed + spare / 2) / road.headway)
     if h < -1e-9 or neighbour(road, cars, order, ego, lane, -1)[1][0] + LENGTH < _TOUCHING:
         return -math.inf
     budget = braking_distance + road.gamma * max(h, 0.0)
     fastest = math.sqrt((BRAKE * DT) ** 2 + 2 * BRAKE * budget) - BRAKE * DT
-    return max((fastest - ego.speed) / DT, -BRAKE)
+    return min(max((fastest - ego.speed) / DT, -BRAKE), max(gentle, -BRAKE / 2))
 
 
 @inline

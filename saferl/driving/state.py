@@ -22,15 +22,15 @@ CAR = record_type(
     ("low high target rank careless standing", "i4"),  # standing: towards the ego, for the referee
 )
 EPISODE = record_type(
-    "episode_return distance least_ttc "
+    "episode_return distance least_ttc headways "
     "gained along across changed "  # this decision's metres, changes of velocity and correction
     "acceleration lateral jerk_along jerk_across",  # the last decision's, and summed squares
     "",
     ("steps decisions over success collisions at_fault off_road", "i4"),
-    ("lane lane_changes cut_ins interventions emergencies body_low body_high", "i4"),
+    ("lane lane_changes cut_ins interventions emergencies body_low body_high close", "i4"),
 )
 _ROAD = record_type(
-    "loop route speed_limit gamma crash_penalty discomfort_penalty shield_penalty",
+    "loop route speed_limit gamma headway crash_penalty discomfort_penalty shield_penalty",
     "",
     ("lanes shield max_steps", "i4"),
 )

@@ -88,6 +88,8 @@ class TrafficWorld(World):
             **{name: episodes[name] for name in ("least_ttc", "lane_changes", "cut_ins")},
             **{name: episodes[name] for name in ("interventions", "emergencies")},
             "intervention_rate": episodes["interventions"] / steps,
+            "headway": episodes["headways"] / steps,
+            "tailgating": episodes["close"] / steps,
         }
 
     def render(self, slot: int) -> np.ndarray:
@@ -100,4 +102,7 @@ class TrafficWorld(World):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, saved in state.items():
-            getattr(self.state, name)[...] = saved
+            array = getattr(self.state, name)
+            if fields := saved.dtype.names:  # by name, since release 0.1 kept no headways
+                array[...], array = 0, array[list(fields)]
+            array[...] = saved

@@ -9,9 +9,14 @@ __all__ = ["Stack", "FusedUpdate"]
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import Tensor, nn
+
+from .passes import views_of
+from .products import NARROW
+from .stacked_passes import adam, input_gradient, layer, weight_gradient
 
 # %% ../../nbs/lib/learning/11_fused.ipynb #bad3cc66
 _where_on = torch.ops.aten.threshold_backward.default
@@ -60,6 +65,40 @@ class Stack:
         return torch.bmm(self.first[0][0][:, :, -last:].mT, g)
 
 
+# %% ../../nbs/lib/learning/11_fused.ipynb #a7611aef
+class _CompiledStack(Stack):
+    def __init__(self, networks: Sequence[nn.Sequential]) -> None:
+        super().__init__(networks)
+        self.arrays = [(weight.numpy(), bias.numpy()) for weight, bias in self.layers]
+        self.sums = [part.numpy() for part in self.gradients]
+
+    def forward(self, x: Tensor, only_first: bool = False) -> list[Any]:
+        if x.shape[2] % NARROW:
+            return super().forward(x, only_first)
+        trace, count = [x.contiguous().numpy()], 1 if only_first else None
+        for i, (weight, bias) in enumerate(self.arrays, 1):
+            trace.append(layer(weight[:count], bias[:count], trace[-1], i < len(self.arrays)))
+        return [*trace[:-1], torch.from_numpy(trace[-1])]
+
+    def backward(self, trace: list[Any], g: Tensor) -> None:
+        if g.shape[2] % NARROW:
+            super().backward(trace, g)
+            return
+        back = g.contiguous().numpy()
+        for i in reversed(range(len(self.arrays))):
+            weight_gradient(back, trace[i], *self.sums[2 * i : 2 * i + 2])
+            if i:
+                back = input_gradient(self.arrays[i][0], back, trace[i], True)
+
+    def slope(self, trace: list[Any], last: int) -> Tensor:
+        if trace[0].shape[2] % NARROW:
+            return super().slope(trace, last)
+        back = torch.ones_like(trace[-1]).numpy()
+        for i in reversed(range(len(self.arrays))):
+            back = input_gradient(self.arrays[i][0][:1], back, trace[i], i > 0)
+        return torch.from_numpy(back[:, -last:])
+
+
 # %% ../../nbs/lib/learning/11_fused.ipynb #ecd3ae8c
 def _adam_step(optimizer: torch.optim.Adam) -> None:
     group = optimizer.param_groups[0]
@@ -68,11 +107,14 @@ def _adam_step(optimizer: torch.optim.Adam) -> None:
     if not state:
         state.update(step=0, exp_avg=torch.zeros_like(flat), exp_avg_sq=torch.zeros_like(flat))
     state["step"] = step = int(state["step"]) + 1
-    mean = state["exp_avg"].lerp_(gradient, 1 - beta1)
-    square = state["exp_avg_sq"].lerp_(gradient * gradient, 1 - beta2)
-    unbias = (1 - beta2**step) ** 0.5
-    spread = square.sqrt().add_(group["eps"] * unbias)
-    flat.addcdiv_(mean, spread, value=-group["lr"] * unbias / (1 - beta1**step))
+    mean, square, unbias = state["exp_avg"], state["exp_avg_sq"], (1 - beta2**step) ** 0.5
+    epsilon, rate = group["eps"] * unbias, group["lr"] * unbias / (1 - beta1**step)
+    if flat.is_cpu:
+        vectors = tuple(vector.numpy() for vector in (flat, gradient, mean, square))
+        adam(vectors, np.array([1 - beta1, 1 - beta2, epsilon, rate], np.float32))
+    else:
+        spread = square.lerp_(gradient * gradient, 1 - beta2).sqrt().add_(epsilon)
+        flat.addcdiv_(mean.lerp_(gradient, 1 - beta1), spread, value=-rate)
 
 
 # %% ../../nbs/lib/learning/11_fused.ipynb #aadebc5a
@@ -81,9 +123,10 @@ class FusedUpdate:
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        self.actor, self.actor_target = (Stack([n.mu]) for n in (model.actor, model.actor_target))
+        kind = _CompiledStack if views_of(model.critic.q_networks[0]) else Stack
+        self.actor, self.actor_target = (kind([n.mu]) for n in (model.actor, model.actor_target))
         self.critic, self.critic_target = (
-            Stack(n.q_networks) for n in (model.critic, model.critic_target)
+            kind(n.q_networks) for n in (model.critic, model.critic_target)
         )
         for module, stack in ((model.actor, self.actor), (model.critic, self.critic)):
             module.optimizer = torch.optim.Adam([stack.flat], model.lr_schedule(1))

@@ -88,7 +88,7 @@ class FusedPPO(PPO):
         return gradient
 
     def _bind_adam(self) -> Callable[[], None]:
-        """The optimiser's `step`, for as long as its state and the gradients stay where they are."""
+        """The optimiser's `step`, while its state and the gradients stay where they are."""
         (group,), state = self.policy.optimizer.param_groups, self.policy.optimizer.state
         learning = [parameter for parameter in group["params"] if parameter.grad is not None]
         means, squares, steps = (

@@ -26,11 +26,11 @@ def replay(folder: Path, data: str = "") -> pd.DataFrame:
     """The episode table that the run in `folder` gives now. `data` is where its recordings are."""
     config = read_config(folder)
     record, parameters = require_experiment(config["experiment"]), config["parameters"]
+    places = {"data": data} if data and parameters.get("data") else {}
     if record.replay:
-        return record.replay(parameters, folder)
+        return record.replay(parameters | places, folder)
     saved, episodes = open_player(folder), len(pd.read_csv(folder / "episodes.csv"))
     saved.policy = record.player(parameters, saved.path) or saved.policy
-    places = {"data": data} if data and parameters.get("data") else {}
     world = record.make_world(parameters, min(episodes, 500), places, saved.path)
     with contextlib.closing(complete(world)):
         saved.fit(world, record.name)

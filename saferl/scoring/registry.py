@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from ..analysis.figures import METHOD_STYLES
 from ..core.errors import InputError, require_known, unknown
+from ..core.files import read_json
 from ..core.protocols import Policy, World
 from ..safety_gym.loading import INSTALL
 from .experiments import Experiment
@@ -147,8 +148,10 @@ def _traffic(parameters: _Parameters, num_envs: int, file: Path, /, **options: A
 
 
 def _script(parameters: _Parameters, file: Path) -> Policy | None:
-    from saferl.driving.drivers import DRIVERS, scripted
+    from saferl.driving.drivers import DRIVERS, IdmMobil, scripted
 
+    if parameters.get("method") == "tuned":
+        return IdmMobil(**read_json(file.with_name("habits.json")))
     return scripted(parameters["method"]) if parameters.get("method") in DRIVERS else None
 
 
@@ -167,6 +170,47 @@ _TRANSFER = Experiment(
     quick={"episodes": 1},
     depends_on=("source",),
     requires={"highway_env": ".[highway]"},
+)
+
+
+# %% ../../nbs/lib/scoring/10_registry.ipynb #8cb18e8a
+def _town(parameters: _Parameters, num_envs: int, file: Path, /, **options: Any) -> World:
+    from saferl.town.suites import study_world
+
+    return study_world(parameters, num_envs, **options)
+
+
+def _town_script(parameters: _Parameters, file: Path) -> Policy | None:
+    from saferl.town.drivers import DRIVERS, RuleBased, scripted
+
+    if parameters.get("method") == "tuned":
+        return RuleBased(**read_json(file.with_name("habits.json")))
+    return scripted(parameters["method"]) if parameters.get("method") in DRIVERS else None
+
+
+def _suites(parameters: _Parameters, folder: Path) -> Any:
+    from saferl.learning.agents import load_policy
+    from saferl.town.suites import drive_suites
+
+    driver = _town_script(parameters, folder / "policy.pt") or load_policy(folder)
+    return drive_suites(driver, parameters)
+
+
+_TOWN = Experiment(
+    "train_town",
+    _town,
+    ("data", "vehicles", "shield"),
+    _town_script,
+    replay=_suites,
+    tolerances={"driving_score": 3.0, "speed_kmh": 0.5},
+    quick={"timesteps": 10_000, "episodes": 1, "data": ""},
+    may_change=("keep_checkpoints",),
+)
+_SUMO = Experiment(
+    "transfer_town",
+    quick={"episodes": 1, "route": 30.0, "data": ""},
+    depends_on=("source",),
+    requires={"libsumo": ".[sumo]"},
 )
 
 
@@ -195,7 +239,9 @@ _WAYPOINTS = Experiment(
 )
 
 _PAPER = _PURSUER, _SELFPLAY, _EXPLOIT, _SOLVER, _DRIVER, _SCREENING, _TRANSFER, _WAYPOINTS
-_BUILT_IN.update([register_experiment(record).name for record in (*_PAPER, _POINT_GOAL)])
+_BUILT_IN.update(
+    [register_experiment(record).name for record in (*_PAPER, _POINT_GOAL, _TOWN, _SUMO)]
+)
 
 
 # %% ../../nbs/lib/scoring/10_registry.ipynb #26fdbcbc
