@@ -41,8 +41,8 @@ class TownRules:
     route: float = 300.0  # the length of a random route
     speed_limit: float = 30 / 3.6  # for all; a governor holds the ego to it
     green: float = 10.0  # how long a light stays green
-    crash_penalty: float = 100.0  # for a collision, or for leaving the road
-    red_light_penalty: float = 100.0
+    crash_penalty: float = 30.0  # for a collision, or for leaving the road
+    red_light_penalty: float = 30.0
     discomfort_penalty: float = 0.01
     offset_penalty: float = 0.2  # for each square metre from the lane's centre, at full speed
     idle_penalty: float = 0.1  # for the whole brake, held at a standstill
