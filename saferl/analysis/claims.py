@@ -59,6 +59,7 @@ class Ledger(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    optional: list[str] = []  # studies that are only reproduced when asked for
     notebooks: dict[str, list[str]]
     replays: dict[str, dict[str, float]]  # by study: tolerances that replace its experiment's
     claim: list[Claim] = Field(min_length=1)

@@ -42,12 +42,13 @@ def _paper_commands(command: Callable[..., argparse.ArgumentParser]) -> None:
     for parser in (paper, verify):
         parser.add_argument("--runs", help="your own rerun, in place of the stored runs", **folder)
     for parser in (verify, again):
-        parser.add_argument("--data", default="", metavar="DIR", help="the OpenACC recordings")
+        parser.add_argument("--data", default="", metavar="DIR", help="the recordings and maps")
     paper.add_argument("--out", help="by default papers, or for a rerun its folder paper", **folder)
     verify.add_argument("study", nargs="?", help="one study or .toml file, in place of the paper")
     verify.add_argument("--all", action="store_true", help="replay every seed, not only the first")
     again.add_argument("--out", help="by default reproduce, among the trials", **folder)
     again.add_argument("--quick", action="store_true", help="one tiny seed each, and no verdicts")
+    again.add_argument("--all", action="store_true", help="the slow, optional studies too")
     _cluster_arguments(again)
 
 

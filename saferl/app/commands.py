@@ -191,7 +191,8 @@ def reproduce(arguments: Namespace) -> int:
 
     out = arguments.out or load_settings().trials / f"reproduce{'-quick' * arguments.quick}"
     print(f"Training in {os.path.relpath(out)}", flush=True)
-    print(report := reproduce(out, arguments.quick, arguments.data, *_cluster(arguments)))
+    profile, optional = (arguments.quick, arguments.data), getattr(arguments, "all", False)
+    print(report := reproduce(out, *profile, *_cluster(arguments), optional))
     return 0 if report.passed else 1
 
 

@@ -34,4 +34,5 @@ _STORED = ("vehicles", "shield", "lanes", "careless")
 def scenario_world(parameters: Mapping[str, Any], num_envs: int, **changes: Any) -> TrafficWorld:
     """The world of a `train_driver` run with these `parameters`, with any `changes`."""
     stored = {name: parameters[name] for name in _STORED}
-    return make_world(num_envs, **stored | {"headway": parameters.get("headway", 0.0)} | changes)
+    stored["headway"] = parameters.get("shield_headway", 0.0)
+    return make_world(num_envs, **stored | changes)

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from ..analysis.claims import read_ledger
 from ..core.errors import InputError, RunError
-from ..core.runs import fingerprint
 from ..core.settings import load_settings
 from .build import build_paper
-from .integrity import experiment_of, quick
+from .integrity import experiment_of, find_data, quick
 from .verify import Report, verify
 from ..runner.studies import Study, adjust, find_study
 from ..runner.sweep import plan, sweep
@@ -22,40 +21,49 @@ from ..scoring.registry import require_experiment
 
 
 # %% ../../nbs/lib/paper/05_reproduce.ipynb #9a9b4f6a
-def schedule(is_quick: bool = False, data: str = "") -> list[Study]:
-    """The paper's studies, in an order in which they can be run."""
+def schedule(is_quick: bool = False, data: str = "", optional: bool = False) -> list[Study]:
+    """The paper's studies, in an order in which they can be run. `reproduce` has the arguments."""
     ledger, studies = read_ledger(load_settings().root / "papers/claims.toml"), []
     found = {name: find_study(name) for name in ledger.studies}
     order = {n: require_experiment(experiment_of(s)).studies_read(s) for n, s in found.items()}
+    marks = {mark for study in found.values() if (mark := study.parameters.get("data"))}
+    folders = {} if is_quick else find_data(data, marks)
     for study in map(find_study, TopologicalSorter(order).static_order()):
         recorded = study.parameters.get("data")
-        if is_quick or not recorded:
-            studies.append(quick(study) if is_quick else study)
-        elif not data:
-            print(f"Leaving out {study.name}, which needs --data. See docs/waypoints.md.")
-        elif fingerprint(Path(data)) != recorded:
-            raise InputError(f"{data} is not the data of {study.name}. See docs/waypoints.md.")
+        if is_quick:
+            studies.append(quick(study))
+        elif study.name in ledger.optional and not optional:
+            print(f"Leaving out {study.name}, which is slow. --all adds it.")
+        elif recorded and recorded not in folders:
+            print(f"Leaving out {study.name}, which needs --data. See docs/paper.md.")
         else:
-            studies.append(adjust(study, {"data": str(Path(data).resolve())}))
+            studies.append(adjust(study, {"data": folders[recorded]}) if recorded else study)
     return studies
 
 
 # %% ../../nbs/lib/paper/05_reproduce.ipynb #3dfe5c10
 def reproduce(
-    out: Path, is_quick: bool = False, data: str = "", workers: int = 0, scheduler: str = ""
+    out: Path,
+    is_quick: bool = False,
+    data: str = "",
+    workers: int = 0,
+    scheduler: str = "",
+    optional: bool = False,
 ) -> Report:
     """Retrain every study in `out`, build its paper in `out`/paper, and verify it.
 
     Args:
         out: A folder other than that of the stored runs.
         is_quick: Whether to run the quick profile, which gives no verdicts.
-        data: The folder of the recordings. Without it, the studies that need them are left out.
+        data: The folder of the recordings or of the maps, or one that holds both folders. The
+            studies whose data is not there are left out.
         workers: How many local processes to start; 0 is one for each core.
         scheduler: The address of a Dask scheduler to use in their place.
+        optional: Whether to run the slow studies that no claim needs too.
     """
     if out.resolve() == load_settings().runs.resolve():
         raise InputError(f"{out} holds the stored runs. Give --out a new folder.")
-    studies = schedule(is_quick, data)
+    studies = schedule(is_quick, data, optional)
     for study in studies:
         require_experiment(experiment_of(study)).check_installed()
     plans = {study.name: plan(study, out) for study in studies}

@@ -15,11 +15,11 @@ from ..analysis.claims import Claim, Finding, read_ledger
 from ..core.errors import InputError
 from ..core.files import read_json
 from ..core.progress import progress_bar
-from ..core.runs import fingerprint, read_config
+from ..core.runs import read_config
 from ..core.settings import load_settings, user_path
 from .build import assess
 from .freshness import stale
-from .integrity import Stock, experiment_of, take_stock
+from .integrity import Stock, experiment_of, find_data, take_stock
 from ..runner.studies import Study, find_study
 from ..scoring.registry import require_experiment
 
@@ -56,20 +56,23 @@ def _keeps_policy(run: Path) -> bool:
     return bool(read_config(run)["parameters"].get("keep_policy", True))
 
 
+def _fingerprints(stock: Stock) -> set[str]:
+    runs = [] if stock.damaged else stock.runs
+    named = {str(read_config(run)["parameters"].get("data")) for run in runs}
+    return {name for name in named if name.startswith("sha256:")}
+
+
 def _replays(
     tolerances: Mapping[str, Mapping], stocks: Mapping[str, Stock], data: str, every: bool
 ) -> tuple[int, dict[str, list[str]], set[str]]:
     """How many runs were replayed; the failures, by study; the studies that need `data`."""
-    jobs, skipped = [], set()
+    marks = {study: _fingerprints(stock) for study, stock in stocks.items()}
+    folders, jobs, skipped = find_data(data, set().union(*marks.values())), [], set()
     for study in tolerances:
         runs = [] if stocks[study].damaged else stocks[study].runs
-        named = {str(read_config(run)["parameters"].get("data")) for run in runs}
-        if needed := {name for name in named if name.startswith("sha256:")}:
-            if not data:
-                skipped.add(study)
-                continue
-            if needed != {fingerprint(Path(data))}:
-                raise InputError(f"{study} was not made from {data}. Give --data its own files.")
+        if marks[study] - folders.keys():
+            skipped.add(study)
+            continue
         runs = list(filter(_keeps_policy, runs))
         firsts = {run.parent: run for run in reversed(runs)}.values()
         jobs += [(study, run) for run in (runs if every else firsts)]
@@ -78,7 +81,8 @@ def _replays(
 
     failures: dict[str, list[str]] = {}
     for study, run in progress_bar(jobs, "replaying", unit="run", leave=False, disable=None):
-        if problem := discrepancy(run, tolerances[study], data):
+        own = folders.get(str(read_config(run)["parameters"].get("data")), data)
+        if problem := discrepancy(run, tolerances[study], own):
             failures.setdefault(study, []).append(f"{'/'.join(run.parts[-4:])}: {problem}")
     return len(jobs), failures, skipped
 
@@ -99,7 +103,7 @@ def verify(runs: Path | None = None, data: str = "", every: bool = False) -> Rep
 
     Args:
         runs: The folder of a rerun; by default the stored runs.
-        data: The folder of the recordings, for the replays that need them.
+        data: The folder of the recordings or of the maps, or one that holds both folders.
         every: Whether to replay every seed, and not only the first of each scenario and method.
     """
     settings = load_settings()

@@ -12,6 +12,7 @@ __all__ = [
     "as_planner",
     "load_base",
     "find_base",
+    "run_base",
     "rebuild_world",
     "run_world",
     "supervise",
@@ -152,6 +153,20 @@ def find_base(folder: Path, parameters: Mapping[str, Any]) -> Path | None:
     return beside / "base.pt" if alike and sealed == checksum(beside / "base.pt") else None
 
 
+def run_base(stored: Mapping[str, Any], folder: Path, **given: str) -> Planner:
+    """The base of the run in `folder`. `given` says where its `data` or `base` is, if need be."""
+    for name in ("data", "base"):  # a base can be a program, and a run is not to name one
+        if stored[name] and not str(stored[name]).startswith("sha256:"):
+            raise InputError(f"The {name} of {folder} is not a fingerprint. Restore the run.")
+    if different := differences({name: stored[name] for name in given}, given):
+        raise InputError(f"{folder} was made from other files: {different}. Give its own.")
+    if stored["method"] == "scratch":
+        return constant_velocity
+    if not (path := find_base(folder, {**stored, **given})):
+        raise InputError(f"{folder} needs its base. Keep the sft run beside it, or give base=.")
+    return load_base(path)
+
+
 def rebuild_world(
     stored: Mapping[str, Any], folder: Path, num_envs: int, more: Mapping[str, Any]
 ) -> WaypointWorld:
@@ -160,19 +175,8 @@ def rebuild_world(
     files, options = ("data", "base"), [field.name for field in fields(Task)]
     for name in more.keys() - {*files, *options}:
         raise unknown("option", name, [*files, *options])
-    for name in files:  # a base can be a program, and a run's records are not to name one
-        if stored[name] and not str(stored[name]).startswith("sha256:"):
-            raise InputError(f"The {name} of {folder} is not a fingerprint. Restore the run.")
     given = {name: str(more[name]) for name in files if more.get(name)}
-    if different := differences({name: stored[name] for name in given}, given):
-        raise InputError(f"{folder} was made from other files: {different}. Give its own.")
-    parameters = {**stored, **given}
-    if stored["method"] == "scratch":
-        planner: Planner = constant_velocity
-    elif path := find_base(folder, parameters):
-        planner = load_base(path)
-    else:
-        raise InputError(f"{folder} needs its base. Keep the sft run beside it, or give base=.")
+    planner, parameters = run_base(stored, folder, **given), {**stored, **given}
     task = task_of(parameters, **{name: more[name] for name in options if name in more})
     return WaypointWorld(split_of(parameters).test, planner, num_envs, task)
 

@@ -6,6 +6,7 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.lib.recfunctions import repack_fields
 
 from saferl.driving import referee
 from saferl.driving.drivers import scripted
@@ -105,3 +106,31 @@ def test_the_referee_shares_only_constants_with_the_shield():
     tree = ast.parse(Path(referee.__file__).read_text())
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     assert imported == {"core.jit", "rules"}
+
+
+@pytest.mark.parametrize("headway", [1.0, 2.0])
+def test_a_headway_is_kept_behind_a_steady_car(stage, headway):
+    world = make_world(vehicles=1, lanes=1, headway=headway, route=5000)
+    ego, ahead = stage(world, (0, 0, 25), (140, 0, 15))
+    for _ in range(300):
+        world.step(np.array([[1.0, 0.0]]))
+    gap = (ahead["x"] - ego["x"]) % 1000 - 5
+    assert gap / ego["speed"] == pytest.approx(headway, rel=0.02)
+    assert world.report(np.array([0]))["headway"][0] > headway
+
+
+def test_a_headway_weakens_no_guarantee_and_cuts_tailgating():
+    worlds = [make_world(40, vehicles=100, careless=0.3, headway=gap) for gap in (0, 1.5)]
+    close, spaced = (evaluate(scripted("ram"), world, 40) for world in worlds)
+    assert not spaced.at_fault.any() and not spaced.off_road.any()
+    assert spaced.tailgating.mean() < close.tailgating.mean() / 4
+
+
+def test_a_road_saved_without_headways_still_loads():
+    (world := make_world(2)).reset(np.arange(2), np.arange(2))
+    world.step(np.ones((2, 2)))
+    state, fresh = world.state_dict(), make_world(2)
+    older = [name for name in state["episodes"].dtype.names if name not in ("headways", "close")]
+    fresh.load_state_dict(state | {"episodes": repack_fields(state["episodes"][older])})
+    assert np.array_equal(fresh.observe(), world.observe())
+    assert np.array_equal(fresh.state.episodes["distance"], world.state.episodes["distance"])

@@ -23,7 +23,7 @@ def runs():
 def test_no_shielded_run_was_ever_at_fault_and_the_others_were(runs):
     faults = runs[["at_fault", "off_road", "train_at_fault", "train_off_road"]].sum(axis=1)
     assert runs.shield.any() and (faults[runs.shield] == 0).all()
-    assert (faults[~runs.shield & (runs.timesteps > 0)] > 0).all()
+    assert (faults[runs.method.isin(["td3", "ddpg"])] > 0).all()
 
 
 @pytest.mark.parametrize("method", ["td3-shield", "ddpg"])
@@ -44,4 +44,5 @@ def test_a_run_s_world_can_be_rebuilt_with_changes(runs):
 def test_the_transfer_used_the_stored_policies(runs):
     used = load_table(ROOT / "runs" / "driving-transfer", "drivers").dropna(subset="policy")
     stored = runs.folder[runs.timesteps > 0]
-    assert set(used.policy) == {checksum(folder / "policy.pt") for folder in stored}
+    files = [f for run in stored for f in run.iterdir() if f.stem in ("policy", "habits")]
+    assert set(used.policy) == set(map(checksum, files))
