@@ -30,7 +30,7 @@ cbfpy:
 paper: $(READY)
 	@$(BIN)/saferl paper
 
-# DATA=folder supplies the recordings that the waypoint studies need.
+# DATA=folder supplies the waypoint studies' recordings, the town's maps, or both as subfolders.
 verify: $(READY)
 	@$(BIN)/saferl verify $(if $(DATA),--data "$(DATA)")
 

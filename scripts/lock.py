@@ -12,7 +12,8 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
 PYTHONS = ("3.11.0", "3.11.2", "3.12.0")  # the first of each series, and Debian 12's
-CUDA = re.compile("nvidia-.*|cuda-.*|triton")  # torch's CUDA build brings these itself
+# Not on every platform: torch's CUDA build brings its own, and pyproject.toml pins CARLA's client.
+UNLOCKED = re.compile("nvidia-.*|cuda-.*|triton|carla")
 
 
 def needs(name: str, extra: str) -> list[Requirement]:
@@ -31,7 +32,7 @@ def needed() -> list[str]:
     waiting, seen = [("saferl", "dev")], set()
     while waiting:
         package = waiting.pop()
-        if package not in seen and not CUDA.fullmatch(package[0]):
+        if package not in seen and not UNLOCKED.fullmatch(package[0]):
             seen.add(package)
             for need in needs(*package):
                 waiting += [(canonicalize_name(need.name), e) for e in ("", *need.extras)]

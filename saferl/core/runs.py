@@ -434,7 +434,7 @@ class Run:
             imported = provenance()["code"]["modules"]  # some only since the run was opened
             config["code"]["modules"] = imported | config["code"]["modules"]
             write_json(self.folder / "config.json", config)
-            kinds = "config.json", "*.csv", "*.pt", "*.npy", "*.npz", "*.zip"
+            kinds = "config.json", "habits.json", "*.csv", "*.pt", "*.npy", "*.npz", "*.zip"
             stored = [path for kind in kinds for path in self.folder.glob(kind)]
             checksums = {path.name: checksum(path) for path in sorted(stored)}
             write_json(self.folder / "metrics.json", {**metrics, "checksums": checksums})

@@ -186,7 +186,7 @@ class OffPolicyLearner(ActorLearner):
         model.settings, model.drift = settings, np.zeros((world.num_envs, actions))
         model.fused = FusedUpdate(model) if settings.fused else None
         # SB3 walks every module at every step to set a mode that these networks do not have.
-        model.policy.set_training_mode = lambda mode: None  # type: ignore[method-assign]
+        model.policy.set_training_mode = lambda mode: None
         env.scale = settings.reward_scale
         self.actor.to(model.device).body = model.actor.mu[:-1]  # the same layers, less the tanh
         self.totals: dict[str, float] = dict.fromkeys(tally, 0)

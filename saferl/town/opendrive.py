@@ -80,7 +80,7 @@ def _walk(start: Any) -> list[Any]:
 
 def lanes_of(chart: Any) -> list[dict[str, Any]]:
     """The driving lanes of a `carla.Map`, as the fields of `Lane`."""
-    topology, lights = chart.get_topology(), {}
+    topology, lights = chart.get_topology(), dict[tuple[int, int], str]()
     starts = {_key(start): start for start, _ in topology}
     number, successors = (
         {key: k for k, key in enumerate(starts)},
@@ -136,7 +136,7 @@ def _cached_lanes(path: Path, digest: str) -> list[dict[str, Any]]:
 
 def town_of(name: str, lanes: list[dict[str, Any]]) -> Town:
     """The town of what `lanes_of` gives."""
-    return Town(name, [Lane(**lane | {"points": np.array(lane["points"])}) for lane in lanes])
+    return Town(name, [Lane(**lane)._replace(points=np.array(lane["points"])) for lane in lanes])
 
 
 @functools.lru_cache(4)

@@ -20,7 +20,7 @@ __all__ = [
 
 # %% ../../nbs/lib/town/09_paths.ipynb #c5ef58d9
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from .rules import DT, MAX_STEERING, WHEELBASE
 
 # %% ../../nbs/lib/town/09_paths.ipynb #09006135
 Spot: TypeAlias = tuple[float, float, float, float, float]  # x, y, cos, sin and curvature
-Path: TypeAlias = tuple[Network, np.ndarray, int]  # a town, a route, and a leg to search from
+Path: TypeAlias = tuple[Network, np.ndarray, Any]  # a town, a route, and a leg to search from
 
 
 @inline

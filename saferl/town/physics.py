@@ -16,6 +16,7 @@ __all__ = [
 
 # %% ../../nbs/lib/town/14_physics.ipynb #7d7b026e
 import math
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def _take_lane(net: Network, route: np.ndarray, episode: Record, ego: Record) ->
 # %% ../../nbs/lib/town/14_physics.ipynb #42c87d0e
 @kernel
 def account(
-    path: Path, episode: Record, cars: np.ndarray, queues: np.ndarray, now: Motion, crashed: bool
+    path: Path, episode: Record, cars: np.ndarray, queues: np.ndarray, now: Motion, crashed: Any
 ) -> None:
     """Take in a physics step, which has moved the other cars and brings the ego to `now`."""
     (net, route, _), ego = path, cars[0]

@@ -77,7 +77,7 @@ def settle(net: Network, car: Record) -> None:
 # %% ../../nbs/lib/town/10_traffic.ipynb #92a4060c
 @kernel
 def move_traffic(
-    rules: Record, net: Network, cars: np.ndarray, queues: np.ndarray, first: int
+    rules: Record, net: Network, cars: np.ndarray, queues: np.ndarray, first: int | np.int64
 ) -> None:
     """One physics step for the cars from `first` on, who all decide before any of them moves."""
     for index in range(first, len(cars)):

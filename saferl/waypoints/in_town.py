@@ -102,6 +102,6 @@ class WaypointDriver:
         """The actions in all slots of the world. It ignores the arguments of a `Policy`."""
         if self.world is None:
             raise InputError("This driver has no world to read. Call its bind(world) first.")
-        net, (_, episodes, cars, _, routes) = self.world.town.network, self.world.state
-        z = _sense(net, self.world.rules.notice, episodes, cars, routes, self._memory)
-        return follow_plans(points(plan(self.planner, z)), cars["speed"][:, 0].copy()), None
+        net, state, notice = self.world.town.network, self.world.state, self.world.rules.notice
+        z = _sense(net, notice, state.episodes, state.cars, state.routes, self._memory)
+        return follow_plans(points(plan(self.planner, z)), state.cars["speed"][:, 0].copy()), None

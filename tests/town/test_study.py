@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from saferl.analysis.studies import load_runs, load_table
 from saferl.core.errors import InputError
 from saferl.core.files import checksum
-from saferl.core.runs import Run, fingerprint
+from saferl.core.runs import Run, damage, fingerprint
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.search import ScriptSearch
 from saferl.learning.trainer import train
@@ -88,3 +89,15 @@ def test_every_route_counts_equally_and_sumo_had_the_stored_drivers():
         for run in load_runs(RUNS / "town").folder
     ]
     assert set(load_table(RUNS / "town-sumo", "drivers").policy) == set(map(checksum, files))
+
+
+def test_the_manual_s_example_runs():
+    (block,) = re.findall(r"```python\n(.*?)```", (RUNS.parent / "docs/town.md").read_text(), re.S)
+    exec(block, scope := {})
+    assert scope["table"].collisions.sum() == 0 and scope["table"].driving_score.mean() > 95
+
+
+def test_a_change_to_a_tuned_driver_s_settings_is_noticed(tmp_path):
+    run = shutil.copytree(RUNS / "town/light/tuned/seed-0", tmp_path / "run")
+    (run / "habits.json").write_text("{}")
+    assert damage(run) == "habits.json fails its checksum"
