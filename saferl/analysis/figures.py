@@ -43,7 +43,7 @@ METHOD_STYLES = {
     "td3": ("TD3", "#56B4E9"),
     "ddpg": ("DDPG", "#882255"),
     "idm-mobil": ("IDM + MOBIL", "#555555"),
-    "tuned": ("Tuned", "#E69F00"),
+    "tuned": ("Tuned", "#DD9922"),
     "pursuer": ("Pursuer", "#CC6677"),
     "evader": ("Evader", "#117733"),
 }

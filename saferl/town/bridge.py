@@ -104,7 +104,7 @@ class Mirror(TownWorld):
     def begin(self, snapshot: Snapshot) -> None:
         """Take in the first snapshot of an episode, after `reset`."""
         self._account(snapshot)
-        for name in ("steps", "gained", "along", "across"):
+        for name in ("steps", "gained", "along", "across", "headways", "close"):
             self.episode[name] = 0
         self.cars["cleared"][0] = self.episode["crossed"]
         self._regulate(snapshot.lights)
