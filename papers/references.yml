@@ -86,3 +86,15 @@ omnisafe:
   title: "OmniSafe's on-policy benchmark on Safety-Gymnasium, table 2"
   author: "PKU-Alignment"
   url: https://github.com/PKU-Alignment/omnisafe/tree/main/benchmarks/on-policy
+carla:
+  type: article
+  title: "CARLA: An Open Urban Driving Simulator"
+  author: ["Dosovitskiy, Alexey", "Ros, German", "Codevilla, Felipe", "López, Antonio", "Koltun, Vladlen"]
+  date: 2017
+  parent: { type: periodical, title: Conference on Robot Learning }
+sumo:
+  type: article
+  title: Microscopic Traffic Simulation using SUMO
+  author: ["Alvarez Lopez, Pablo", "Behrisch, Michael", "Bieker-Walz, Laura", "Erdmann, Jakob", "Flötteröd, Yun-Pang", "Hilbrich, Robert", "Lücken, Leonhard", "Rummel, Johannes", "Wagner, Peter", "Wießner, Evamarie"]
+  date: 2018
+  parent: { type: periodical, title: IEEE International Conference on Intelligent Transportation Systems }
