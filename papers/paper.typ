@@ -35,10 +35,9 @@
     exactly, simultaneous self-play leaves #percent("chase-nash", digits: 0)% of the game's value to a best response, and
     alternating self-play (AMS-DRL) #percent("chase-turns", group: "ams-drl", digits: 0)%.]
   #finding("attack-sees-through")[In a partially observed arena, one learned attack gains #claimed("attack-sees-through", digits: 2) in capture rate against
-    deterministic players, and #claimed("arena-near", digits: 2) against sampling ones (seeds attacked: #claims.at("arena-near").seeds).]
-  #finding("learners-faster", "learners-rougher")[Behind a shield, TD3 and DDPG drive
-    #claimed("learners-faster") km/h faster than textbook IDM+MOBIL, but the shield's short gaps
-    explain most of that, and we do not show that they beat a tuned one.]
+    deterministic players, and a mean of #claimed("arena-near", digits: 2) against sampling ones.]
+  #finding("tuned-keeps-up", "town-no-faster", "town-shield-holds")[Behind a shield, TD3 and DDPG cause no collision on a highway or on CARLA's maps, but they drive
+    no better than a rule-based driver that is tuned with the same effort.]
   #finding("residual-gain")[Nor do we establish that residual RL improves a well-trained waypoint model.]
   Every result below is computed from stored runs, and one command checks each claim against them.
 ])
@@ -49,7 +48,7 @@
   CBF-Beta @suttle or BarrierNet @barriernet?
 + Does pursuit-evasion self-play by AMS-DRL @amsdrl reach a Nash equilibrium, and what does safety
   cost there?
-+ Do TD3 @td3 and DDPG @ddpg drive better than IDM+MOBIL @mobil, in light to dense traffic?
++ Do TD3 @td3 and DDPG @ddpg drive better than IDM+MOBIL @mobil, in light to dense traffic, on a highway and in CARLA's towns @carla?
 + Does residual RL @residual improve a frozen waypoint model?
 
 All four share one trainer, one evaluator and one run format. The learners are
@@ -195,11 +194,13 @@ until no neighbouring setting was better.
 #finding("chase-nash")[*Simultaneous self-play comes near the equilibrium with no help from the solver*
   (@chase, @chase-methods), though our aim was a median of 10% at most.]
 #finding("chase-turns-lose")[Taking turns leaves more.] We had predicted medians of at most 35% for those two methods, which PSRO misses.
+#finding("oracle-closes-the-gap")[*Help from the solver closes that gap.* With half of their training against its responses, AMS-DRL and PSRO have medians of
+  #percent("oracle-closes-the-gap", group: "ams-drl")% and #percent("oracle-closes-the-gap", group: "population")%. So a comparison in which one method has such help says nothing about the methods.]
 The optimal players expect a perfect opponent, so the gap understates a weakness that a best response finds (@values).
 AMS-DRL's rule would have stopped #cell("chase_stops", "would have stopped", digits: 0) of its #cell("chase_stops", "runs", digits: 0) runs.
 It could not stop at this game's equilibrium, where the pursuer always captures.
 
-#plot("chase_methods")[Left: each run's exact NashConv on the chase, with medians. Right: the share of it that the arena's attack finds; the aim is dotted.] <chase-methods>
+#plot("chase_methods")[Left: each run's exact NashConv on the chase, with medians; hollow dots had the solver's help. Right: the share of it that the arena's attack finds; the aim is dotted.] <chase-methods>
 
 #plot("chase_values")[The chase's value, and one start played four ways: by the optimal
   players, and by each method's median pursuer against its best response.] <values>
@@ -217,12 +218,13 @@ it finds #cell("chase_calibration", "found (%)", digits: 0)% of one run's true f
   ("method", "method", none), ("seeds", "seeds", 0), ("training (million steps)", "training (M steps)", 0),
   ("attack (million steps)", "attack (M steps)", 0), ("capture (%)", "capture (%)", 1),
   ("pursuer deviates (%)", "if the pursuer responds (%)", 1),
-  ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3),
-))[The arena. Only rows with the same attack can be compared. With 0 steps it is the screening alone, which finds much less, and a bound of 0 is no evidence.] <arena>
+  ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3), ("worst seed", "worst seed", 2),
+))[The arena. Only rows with the same attack can be compared. The short one finds less.] <arena>
 
 #finding("attack-sees-through")[*The attack sees through deterministic players*, and finds #claimed("attack-sees-through", digits: 2) against one such run of PSRO.
-  Against long simultaneous self-play it finds #claimed("arena-near", digits: 2), in #claims.at("arena-near").seeds of the five seeds (@arena, @attack).]
-#finding("arena-near")[The mean is within our bound of 0.30.]
+  Against long simultaneous self-play it finds a mean of #claimed("arena-near", digits: 2) (@arena, @attack).]
+Our bound for that mean was 0.30, and our aim 0.15. The seeds differ widely, so its interval reaches #num(claims.at("arena-near").estimates.values().map(e => e.last()).at(0, default: none), digits: 2). The last quarter of the
+attack still added #cell("equilibrium_picked", "gain in the last stretch", method: "Simultaneous, long"), so a longer one would find more.
 #finding("arena-turns-lose")[At equal steps, taking turns leaves more than learning at once.]
 #finding("arena-no-contact")[The filtered robots had #claimed("arena-no-contact", digits: 0) contacts.]
 #let price(column) = cell("equilibrium_price", column, digits: 0, ..("capture rate (%)": "the price"))
@@ -233,29 +235,51 @@ known to lie from #price("at least") to #price("at most"), and a stronger attack
 
 = Do TD3 and DDPG drive better than IDM+MOBIL?
 
-The ego drives 1 km on four lanes among 20, 50 or 100 IDM+MOBIL cars, under one speed limit. Its
-shield keeps a way to straighten out and brake open at every step. Each learner has 5 seeds of a
-million steps at each density, with the shield and without.
+Learners are tuned, so the baseline must be too. The cross-entropy method searches all of the rule-based driver's settings, for as many steps as a learner gets, with the
+same reward, shield and selection of checkpoints. Every arm has 5 seeds at each of three densities: 20, 50 and 100 other cars.
+
+== On a highway
+
+The ego drives 1 km on four lanes. Three in ten of the other drivers are careless, and overlook it when they merge. The shield keeps a way to straighten out and brake open
+at every step, and can keep a time headway too. A step earns the square of the speed as a share of the limit, less acceleration and jerk, and a collision costs 50.
+Each run has 400,000 steps.
 
 #results("driving_results", (
-  ("scenario", "traffic", none), ("method", "driver", none), ("success (%)", "routes completed (%)", 1),
-  ("speed (km/h)", "speed (km/h)", 1), ("jerk along (m/s³)", "jerk along (m/s³)", 2),
-  ("lane changes", "lane changes", 1),
-))[Driving, on 200 test episodes. IDM+MOBIL has no randomness.] <driving>
+  ("scenario", "traffic", none), ("method", "driver", none), ("return", "return", 1), ("speed (km/h)", "speed (km/h)", 1),
+  ("collisions (%)", "collisions (%)", 1), ("tailgating (%)", "under 1 s (%)", 0), ("jerk along (m/s³)", "jerk (m/s³)", 2),
+))[The highway, on 200 test episodes. Collisions are counted whoever was at fault. "IDM" is IDM+MOBIL.] <driving>
 
-#let speeds(method) = cell("driving_rivals", "speed_kmh", method: method)
-#finding("shield-holds", "learners-faster", "learners-rougher", "unshielded-crash")[*That is not shown.*
-  They are faster than its textbook settings, and less smooth (@driving, @scores). Among careful drivers, the shielded learners caused #claimed("shield-holds", digits: 0) collisions or
-  departures in training and test, while every unshielded run crashed in training.]
-#finding("shield-drives-alone", "learners-faster")[Learning is the smaller part of the gain. Shielded TD3
-  makes #speeds("TD3 + shield") km/h against the baseline's #speeds("IDM + MOBIL"). But behind the same
-  shield, whose gaps are short, full throttle with a straight wheel makes #speeds("flat out"), and a partly tuned
-  IDM+MOBIL #speeds("tuned IDM + MOBIL"). The latter's desired speed, which limits it, was never varied.]
-#let routes(column) = values("driving_transfer", column, method: "TD3 + shield").map(int).sum(default: 0)
+#finding("learners-faster", "tuning-pays", "tuned-keeps-up")[*The learners beat only the textbook's settings* (@driving). Behind the shield they are
+  #claimed("learners-faster") km/h faster than those. But tuning alone adds #claimed("tuning-pays", digits: 0) to the baseline's return, and behind the same shield a learner's return
+  less the tuned driver's is #claimed("tuned-keeps-up").]
+#finding("shield-holds", "shield-is-hit", "headway-spaces")[*Speed is paid for in risk* (@front). The shielded drivers caused #claimed("shield-holds", digits: 0) collisions or departures, in training and test. But
+  careless drivers hit shielded TD3 in #percent("shield-is-hit")% of medium episodes, and the textbook driver in
+  #cell("driving_results", "collisions (%)", scenario: "medium", method: "Textbook IDM")%. A headway of 1 s cuts TD3's tailgating to #percent("headway-spaces", digits: 0)% of the time.]
 #finding("transfer")[Moved unchanged to highway-env @highway, shielded TD3 finishes
-  #routes("completed there") of #routes("episodes") short routes.]
+  #cell("driving_transfer", "completed there", digits: 0, method: "TD3 + shield") of #cell("driving_transfer", "episodes", digits: 0, method: "TD3 + shield") short routes.]
 
-#plot("driving_scores")[Each dot is a driving run.] <scores>
+#plot("driving_front")[Speed against risk and comfort on the highway, as means over seeds. A line raises the shield's headway from 0 to 1 and 1.5 s.] <front>
+
+== In CARLA's towns
+
+The maps, the routes and the driving score are CARLA's, but the simulator is ours: no CARLA server took part. Drivers train for 300,000 steps on random routes in Town01, through
+junctions and lights. They are tested on a route of 268 m, on the Leaderboard's ten routes in Town01, and on its six in Town02, which nothing was trained or tuned in. The shield
+passes a command only if the car can afterwards brake to a stop within its lane, behind its leader and before any line that it may not cross. That assumes a true model, known
+neighbours, and other cars that give way by the rules.
+
+#results("town_results", (
+  ("scenario", "traffic", none), ("method", "driver", none), ("score, 268 m route", "268 m", 1), ("score, Town01", "Town01", 1),
+  ("score, Town02", "Town02", 1), ("speed (km/h)", "speed (km/h)", 1), ("jerk along (m/s³)", "jerk (m/s³)", 2),
+))[Driving scores in town, with intervals over seeds and routes. Speed and jerk are over all routes, with intervals over seeds.] <town>
+
+#finding("town-shield-holds", "town-ram", "town-completes", "town-unseen")[*The shield does the driving* (@town). Behind it there was no at-fault collision, red light or departure, in training or test.
+  Shielded TD3 completes #percent("town-completes")% of Town01's routes and scores #claimed("town-unseen") in Town02. But a script that steers at the nearest car at full throttle scores
+  #cell("town_scripts", "driving_score", digits: 0, method: "ram-shield") behind the same shield, so the score shows no skill.]
+#finding("town-no-faster", "town-rougher")[Against the tuned rule-based driver, TD3 gains #claimed("town-no-faster") km/h and has #claimed("town-rougher") m/s³ more jerk.]
+#finding("town-needs-shield")[Without the shield the rule-based driver wins outright. In this budget many learners settle on standing still.]
+#finding("town-sumo")[In SUMO @sumo, with other drivers on the same maps, shielded TD3 scores #claimed("town-sumo").]
+#let preset(column, ..look) = ("reference", "quick").map(name => cell("presets_results", column, method: name, ..look)).join(" and ")
+One run with TD3's published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes", digits: 0) CPU minutes.
 
 = Does residual RL improve a waypoint model?
 
@@ -295,7 +319,7 @@ trained on windows pushed off their recordings, so that it learns to come back. 
 - *PSRO* here goes on training one learner for each side, and does not start each response afresh.
 - *TD3 and DDPG* run on 500 roads at once, with 64 × 64 networks, five-step targets and few updates for
   each step, by an update of our own that is tested against Stable-Baselines3's. Each run's best checkpoint
-  is picked on selection episodes, and shielded learners pay for corrections. They see their neighbours' states, and no camera.
+  is picked on selection episodes, and all drivers behind a shield pay for its corrections in training. They see their neighbours' states, and no camera.
 
 = Limits
 
@@ -303,9 +327,9 @@ Everything is simulated on a plane, with no tyre slip, and the guarantees are th
 equal and small, so a slower learner might catch up, and longer self-play might come closer to an
 equilibrium. Settings were chosen in few trials, on selection episodes. The arena's come from pilots of
 simultaneous self-play alone. All seeds meet the same test
-episodes, so intervals cover the luck of training and not that of the episodes. The waypoint test is one file from a known course,
+episodes, so intervals cover the luck of training and not that of the episodes, except for the town's scores, whose intervals cover the routes too. The waypoint test is one file from a known course,
 and its route is the test driver's own future path, smoothed. The
-ledger's bounds for the safety and self-play studies were fixed before their runs, apart from the solver's and one that says so. The others were written afterwards, and say
+ledger's bounds for the safety, self-play and driving studies were fixed before their runs, apart from the solver's and one that says so. The others were written afterwards, and say
 what a rerun must show again.
 
 = Compute, and the claims
