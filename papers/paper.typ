@@ -219,7 +219,7 @@ it finds #cell("chase_calibration", "found (%)", digits: 0)% of one run's true f
   ("attack (million steps)", "attack (M steps)", 0), ("capture (%)", "capture (%)", 1),
   ("pursuer deviates (%)", "if the pursuer responds (%)", 1),
   ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3), ("worst seed", "worst seed", 2),
-))[The arena. Only rows with the same attack can be compared. The short one finds less.] <arena>
+))[The arena. Only rows with the same attack can be compared. The short one finds less, and least without filters, since its best starts were trained behind them.] <arena>
 
 #finding("attack-sees-through")[*The attack sees through deterministic players*, and finds #claimed("attack-sees-through", digits: 2) against one such run of PSRO.
   Against long simultaneous self-play it finds a mean of #claimed("arena-near", digits: 2) (@arena, @attack).]

@@ -99,20 +99,26 @@ def safety_study():
 
 
 def selfplay():
-    chase, arena = table("chase_results", "help", "method").loc["none"], table("equilibrium_arena")
-    solved = chase[["median gap (%)", "median NashConv (%)", "worst seed (%)"]]
-    played = arena[["seeds", "training (million steps)", "capture (%)", "NashConv"]]
-    rows = dict(solved.iterrows())
-    rows |= {name: played.loc[name] for name in arena.index[arena["attack (million steps)"] > 0]}
+    chase, arena = table("chase_results", "help", "method"), table("equilibrium_arena")
+    alone, helped = chase.loc["none"], chase.loc["solver"]
+    solved = alone[["median gap (%)", "median NashConv (%)", "worst seed (%)"]]
+    solved = solved.assign(helped=helped["median NashConv (%)"])
+    played = arena.drop(columns=["pursuer deviates (%)", "evader deviates (%)"])
+    rows = {
+        name: [solved.loc[name] if name in solved.index else [], row]
+        for name, row in played.iterrows()
+    }
     grid, calibration = table("chase_grids").iloc[1], table("chase_calibration").iloc[0]
     stops, price = table("chase_stops").reset_index().iloc[0], table("equilibrium_price")
     safety = table("equilibrium_safety").drop("Simultaneous, no filters")
+    stopped = table("equilibrium_stops")["would stop at phase"]
     return rows, [
-        [only(chase.seeds), runs("chase").timesteps.median() / 1e6, grid["played out (s)"]],
-        grid["NashConv of its players (s)"],
+        [only(alone.seeds), runs("chase").timesteps.median() / 1e6, grid["played out (s)"]],
+        [grid["NashConv of its players (s)"], only(helped.seeds)],
         stops[["would have stopped", "runs"]],
-        calibration[["attack (million steps)", "found (%)"]],
-        table("equilibrium_picked")["gain in the last quarter"]["Simultaneous, long"],
+        [calibration[["attack (million steps)", "found (%)"]], 95],
+        numbers(table("equilibrium_picked")["gain in the last stretch"]["Simultaneous, long"])[0],
+        [stopped.count(), len(stopped)],
         safety[["contacts in training", "in test", "under attack"]].sum(axis=None).sum(),
         price.loc["the price", ["at least", "at most"]],
     ]
