@@ -50,12 +50,14 @@ APART, FOLLOWING, THEIR_FAULT, OUR_FAULT = range(4)
 
 
 @inline
-def _standing(episode: Record, ego: Record, car: Record, dx: float, braked: bool) -> int:
+def _standing(
+    episode: Record, ego: Record, car: Record, dx: float, braked: bool, touching: bool
+) -> int:
     """The new standing of a car that shares a lane with the ego."""
     rear, front = (ego, car) if dx > 0 else (car, ego)
     rear_brake = BRAKE if dx > 0 else TRAFFIC_BRAKE
     overrun = rear.speed * DT + (rear.speed**2 / rear_brake - front.speed**2 / TRAFFIC_BRAKE) / 2
-    if abs(dx) - LENGTH >= max(overrun, 0.0):  # no danger
+    if not touching and abs(dx) - LENGTH >= max(overrun, 0.0):  # no danger
         return FOLLOWING
     if car.standing == APART:
         low, high = lanes_under(car)
@@ -91,13 +93,14 @@ def judge(road: Record, episode: Record, cars: np.ndarray, old_speed: float, cra
             continue
         its_low, its_high = lanes_under(car)
         shared = its_low <= high and low <= its_high
-        car.standing = _standing(episode, ego, car, dx, braked) if shared else APART
+        near = abs(dx) < 2 * LENGTH
+        touching = near and shared and overlap(dx, car.y - ego.y, ego.heading, car.heading)
+        car.standing = _standing(episode, ego, car, dx, braked, touching) if shared else APART
         if shared and dx > 0:
             gap = min(gap, dx - LENGTH)
         if shared and dx > LENGTH and ego.speed > car.speed:
             episode.least_ttc = min(episode.least_ttc, (dx - LENGTH) / (ego.speed - car.speed))
-        if abs(dx) < 2 * LENGTH:
-            touching = shared and overlap(dx, car.y - ego.y, ego.heading, car.heading)
+        if near:
             distance = 0.0 if touching else max(abs(dx) / LENGTH, abs(car.y - ego.y) / WIDTH)
             if distance < least:
                 closest, least = index, distance

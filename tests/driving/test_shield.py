@@ -11,7 +11,8 @@ from numpy.lib.recfunctions import repack_fields
 from saferl.driving import referee
 from saferl.driving.drivers import scripted
 from saferl.driving.envs import make_world
-from saferl.driving.rules import DENSITIES
+from saferl.driving.rules import DENSITIES, Rules
+from saferl.driving.state import new_state
 from saferl.evaluation.evaluator import evaluate
 
 
@@ -134,3 +135,15 @@ def test_a_road_saved_without_headways_still_loads():
     fresh.load_state_dict(state | {"episodes": repack_fields(state["episodes"][older])})
     assert np.array_equal(fresh.observe(), world.observe())
     assert np.array_equal(fresh.state.episodes["distance"], world.state.episodes["distance"])
+
+
+@pytest.mark.parametrize("braking", [True, False])
+def test_a_graze_by_a_merging_car_s_corner_does_not_clear_the_blame(braking):
+    """The ego falls back past a car that has cut in beside it, whose turned tail clips it."""
+    road, (episode,), (cars,), _ = new_state(Rules(vehicles=1), 1)
+    cars["y"], cars["heading"], cars["speed"] = [6, 2], [0, 0.08], [11, 15]
+    for dx, y in (4.2, 2.0), (4.2, 3.0), (4.6, 4.1), (5.05, 4.26):
+        cars["x"], cars["y"][1] = [100, 100 + dx], y
+        assert not episode["collisions"]
+        referee.judge(road[0], episode, cars, 11 + 6 / 15 * braking, False)
+    assert episode["collisions"] and episode["at_fault"] == (not braking)
