@@ -124,29 +124,48 @@ def selfplay():
     ]
 
 
+def means(cells):
+    """The cells of a table without their intervals, column by column."""
+    return cells.map(lambda cell: numbers(cell)[0]).T.to_numpy()
+
+
 def driving():
-    results, safety, rivals, transfer = (
-        table(f"driving_{name}", "method") for name in ("results", "safety", "rivals", "transfer")
+    results, safety, transfer = (
+        table(f"driving_{name}", "method") for name in ("results", "safety", "transfer")
     )
-    rows = {}
-    for method in results.index.unique():
-        means = results.loc[method, ["success (%)", "speed (km/h)", "jerk along (m/s³)"]]
-        counts = ["collisions"] if method == "IDM + MOBIL" else ["train collisions", "collisions"]
-        rows[method.replace("IDM + ", "IDM+")] = [
-            means.map(lambda cell: numbers(cell)[0]).T.to_numpy(),
-            safety.loc[method, counts].sum(),
-        ]
-    learners = runs("driving").query("method != 'idm-mobil'")
-    totals = transfer.groupby("method")[["episodes", "completed there"]].sum()
+    shown = ["return", "speed (km/h)", "collisions (%)", "tailgating (%)", "jerk along (m/s³)"]
+    rows = {method: means(results.loc[method, shown]) for method in results.index.unique()}
+    study, shielded = runs("driving"), safety[safety.index.str.endswith("shield")]
+    spaced = table("driving_headways", "method", "shield's headway (s)").loc["TD3 + shield"]
+    there = transfer[transfer.index.str.endswith("shield")].sum(numeric_only=True)
     return rows, [
-        [learners.seed.nunique(), only(learners.episodes)],
-        [len(learners), learners.cpu_seconds.sum() / 60],
-        rivals.speed_kmh["flat out"],
-        rivals.speed_kmh["tuned IDM + MOBIL"],
-        [only(totals.episodes), only(runs("driving-transfer").route)],
-        4,  # seconds for an episode of highway-env, which is no result of the study
-        totals["completed there"][["TD3", "DDPG"]],
-        max(numbers(gap)[0] for gap in transfer["gap (km/h)"]),
+        [only(study.careless) * 100, study.seed.nunique(), study.timesteps.median()],
+        only(study.episodes),
+        shielded[["at fault", "off road", "train at fault", "train off road"]].sum().sum(),
+        [shielded["train collisions"].sum(), shielded.collisions.sum()],
+        shielded["collisions if careful"].sum(),
+        [1, means(spaced.loc[[0, 1], ["tailgating (%)", "speed (km/h)", "collisions (%)"]])],
+        there[["completed there", "episodes"]],
+        only(runs("driving-transfer").route),
+    ]
+
+
+def town():
+    results, safety, sumo = (table(f"town_{n}", "method") for n in ("results", "safety", "sumo"))
+    shown = ["score, Town01", "score, Town02", "speed (km/h)", "jerk along (m/s³)"]
+    rows = {method: means(results.loc[method, shown]) for method in results.index.unique()}
+    study, shielded = runs("town"), safety[safety.index.str.endswith("shield")]
+    offences = shielded.filter(regex="at fault|off road|red lights").sum().sum()
+    presets, there = table("presets_results").loc[["reference", "quick"]], sumo.loc[shielded.index]
+    return rows, [
+        [study.seed.nunique(), study.timesteps.median(), sorted(set(study.vehicles))],
+        [offences, shielded["train collisions"].sum() + shielded.collisions.sum()],
+        means(results.loc["TD3 + shield", ["completed in Town01 (%)"]]),
+        [268, means(results.loc["TD3 + shield", ["score, 268 m route"]]).min()],
+        table("town_scripts", "method").driving_score["ram-shield"].min(),
+        sumo.loc["TD3 + shield", ["score there", "score here"]],
+        [there["collisions there"].sum(), there.episodes.sum(), there["at fault there"].sum()],
+        presets[["return", "CPU minutes"]].T.to_numpy(),
     ]
 
 
@@ -177,6 +196,7 @@ PAGES = {
     "docs/safety-study.md": safety_study,
     "docs/selfplay.md": selfplay,
     "docs/driving.md": driving,
+    "docs/town.md": town,
     "docs/waypoints.md": waypoints,
 }
 
