@@ -36,8 +36,8 @@
     alternating self-play (AMS-DRL) #percent("chase-turns", group: "ams-drl", digits: 0)%.]
   #finding("attack-sees-through")[In a partially observed arena, one learned attack gains #claimed("attack-sees-through", digits: 2) in capture rate against
     deterministic players, and a mean of #claimed("arena-near", digits: 2) against sampling ones.]
-  #finding("tuned-keeps-up", "town-no-faster", "town-shield-holds")[Behind a shield, TD3 and DDPG cause no collision on a highway or on CARLA's maps, but they drive
-    no better than a rule-based driver that is tuned with the same effort.]
+  #finding("shield-holds", "town-shield-holds", "tuning-pays")[Behind a shield, TD3 and DDPG cause no collision in our simulator, on a highway or on CARLA's maps. But a rule-based
+    driver that is tuned with the same effort earns the most in both.]
   #finding("residual-gain")[Nor do we establish that residual RL improves a well-trained waypoint model.]
   Every result below is computed from stored runs, and one command checks each claim against them.
 ])
@@ -249,9 +249,9 @@ Each run has 400,000 steps.
   ("collisions (%)", "collisions (%)", 1), ("tailgating (%)", "under 1 s (%)", 0), ("jerk along (m/s³)", "jerk (m/s³)", 2),
 ))[The highway, on 200 test episodes. Collisions are counted whoever was at fault. "IDM" is IDM+MOBIL.] <driving>
 
-#finding("learners-faster", "tuning-pays", "tuned-keeps-up")[*The learners beat only the textbook's settings* (@driving). Behind the shield they are
-  #claimed("learners-faster") km/h faster than those. But tuning alone adds #claimed("tuning-pays", digits: 0) to the baseline's return, and behind the same shield a learner's return
-  less the tuned driver's is #claimed("tuned-keeps-up").]
+#finding("learners-faster", "tuning-pays")[*Tuned IDM+MOBIL with no shield earns the most at every density* (@driving). Behind the shield the learners are
+  #claimed("learners-faster") km/h faster than the textbook's settings, but tuning alone adds #claimed("tuning-pays", digits: 0) to the baseline's return.]
+Behind the same shield, a learner's return less the tuned driver's is #claimed("tuned-keeps-up"), and the learners are ahead only in light traffic.
 #finding("shield-holds", "shield-is-hit", "headway-spaces")[*Speed is paid for in risk* (@front). The shielded drivers caused #claimed("shield-holds", digits: 0) collisions or departures, in training and test. But
   careless drivers hit shielded TD3 in #percent("shield-is-hit")% of medium episodes, and the textbook driver in
   #cell("driving_results", "collisions (%)", scenario: "medium", method: "Textbook IDM")%. A headway of 1 s cuts TD3's tailgating to #percent("headway-spaces", digits: 0)% of the time.]
@@ -276,10 +276,11 @@ neighbours, and other cars that give way by the rules.
   Shielded TD3 completes #percent("town-completes")% of Town01's routes and scores #claimed("town-unseen") in Town02. But a script that steers at the nearest car at full throttle scores
   #cell("town_scripts", "driving_score", digits: 0, method: "ram-shield") behind the same shield, so the score shows no skill.]
 #finding("town-no-faster", "town-rougher")[Against the tuned rule-based driver, TD3 gains #claimed("town-no-faster") km/h and has #claimed("town-rougher") m/s³ more jerk.]
-#finding("town-needs-shield")[Without the shield the rule-based driver wins outright. In this budget many learners settle on standing still.]
-#finding("town-sumo")[In SUMO @sumo, with other drivers on the same maps, shielded TD3 scores #claimed("town-sumo").]
+#finding("town-needs-shield")[Without the shield the rule-based driver wins outright. In this small budget the learners crash or stand still, and are still improving.]
+#finding("town-sumo")[In SUMO @sumo, with other drivers on the same maps, shielded TD3 scores #claimed("town-sumo"). Their rules of right of way are not ours, and it has
+  #cell("town_sumo", "collisions there", digits: 0, method: "TD3 + shield") collision in #cell("town_sumo", "episodes", digits: 0, method: "TD3 + shield") episodes.]
 #let preset(column, ..look) = ("reference", "quick").map(name => cell("presets_results", column, method: name, ..look)).join(" and ")
-One run with TD3's published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes", digits: 0) CPU minutes.
+One run with TD3's published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes") CPU minutes. The first is best early on, and then gets worse.
 
 = Does residual RL improve a waypoint model?
 
