@@ -215,11 +215,11 @@ selection episodes and scored on 2,000 others. On the chase, with #cell("chase_c
 it finds #cell("chase_calibration", "found (%)", digits: 0)% of one run's true figure.
 
 #results("equilibrium_arena", (
-  ("method", "method", none), ("seeds", "seeds", 0), ("training (million steps)", "training (M steps)", 0),
-  ("attack (million steps)", "attack (M steps)", 0), ("capture (%)", "capture (%)", 1),
-  ("pursuer deviates (%)", "if the pursuer responds (%)", 1),
-  ("evader deviates (%)", "if the evader responds (%)", 1), ("NashConv", "NashConv, at least", 3), ("worst seed", "worst seed", 2),
-))[The arena. Only rows with the same attack can be compared. The short one finds less, and least without filters, since its best starts were trained behind them.] <arena>
+  ("method", "method", none), ("seeds", "seeds", 0), ("training (million steps)", "training (M)", 0),
+  ("attack (million steps)", "attack (M)", 0), ("capture (%)", "capture (%)", 1),
+  ("pursuer deviates (%)", "pursuer replies", 1),
+  ("evader deviates (%)", "evader replies", 1), ("NashConv", "NashConv ≥", 3), ("worst seed", "worst", 2),
+))[The arena: millions of steps, and capture rates as played and when one side replies. Only rows with the same attack can be compared. The short one finds less, and least without filters, since its best starts were trained behind them.] <arena>
 
 #finding("attack-sees-through")[*The attack sees through deterministic players*, and finds #claimed("attack-sees-through", digits: 2) against one such run of PSRO.
   Against long simultaneous self-play it finds a mean of #claimed("arena-near", digits: 2) (@arena, @attack).]
@@ -254,7 +254,7 @@ Each run has 400,000 steps.
 Behind the same shield, a learner's return less the tuned driver's is #claimed("tuned-keeps-up"), and the learners are ahead only in light traffic.
 #finding("shield-holds", "shield-is-hit", "headway-spaces")[*Speed is paid for in risk* (@front). The shielded drivers caused #claimed("shield-holds", digits: 0) collisions or departures, in training and test. But
   careless drivers hit shielded TD3 in #percent("shield-is-hit")% of medium episodes, and the textbook driver in
-  #cell("driving_results", "collisions (%)", scenario: "medium", method: "Textbook IDM")%. A headway of 1 s cuts TD3's tailgating to #percent("headway-spaces", digits: 0)% of the time.]
+  #cell("driving_results", "collisions (%)", scenario: "medium", method: "Textbook IDM")%. A headway of 1 s cuts TD3’s tailgating to #percent("headway-spaces", digits: 0)% of the time.]
 #finding("transfer")[Moved unchanged to highway-env @highway, shielded TD3 finishes
   #cell("driving_transfer", "completed there", digits: 0, method: "TD3 + shield") of #cell("driving_transfer", "episodes", digits: 0, method: "TD3 + shield") short routes.]
 
@@ -273,14 +273,14 @@ neighbours, and other cars that give way by the rules.
 ))[Driving scores in town, with intervals over seeds and routes. Speed and jerk are over all routes, with intervals over seeds.] <town>
 
 #finding("town-shield-holds", "town-ram", "town-completes", "town-unseen")[*The shield does the driving* (@town). Behind it there was no at-fault collision, red light or departure, in training or test.
-  Shielded TD3 completes #percent("town-completes")% of Town01's routes and scores #claimed("town-unseen") in Town02. But a script that steers at the nearest car at full throttle scores
-  #cell("town_scripts", "driving_score", digits: 0, method: "ram-shield") behind the same shield, so the score shows no skill.]
+  Shielded TD3 completes #percent("town-completes")% of Town01’s routes and scores #claimed("town-unseen") in Town02. But a script that steers at the nearest car at full throttle scores
+  #cell("town_scripts", "driving_score", digits: 0, scenario: "dense", method: "ram-shield") behind the same shield in dense traffic, so the score shows no skill.]
 #finding("town-no-faster", "town-rougher")[Against the tuned rule-based driver, TD3 gains #claimed("town-no-faster") km/h and has #claimed("town-rougher") m/s³ more jerk.]
 #finding("town-needs-shield")[Without the shield the rule-based driver wins outright. In this small budget the learners crash or stand still, and are still improving.]
 #finding("town-sumo")[In SUMO @sumo, with other drivers on the same maps, shielded TD3 scores #claimed("town-sumo"). Their rules of right of way are not ours, and it has
   #cell("town_sumo", "collisions there", digits: 0, method: "TD3 + shield") collision in #cell("town_sumo", "episodes", digits: 0, method: "TD3 + shield") episodes.]
 #let preset(column, ..look) = ("reference", "quick").map(name => cell("presets_results", column, method: name, ..look)).join(" and ")
-One run with TD3's published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes") CPU minutes. The first is best early on, and then gets worse.
+One run with TD3’s published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes") CPU minutes. The first is best early on, and then gets worse.
 
 = Does residual RL improve a waypoint model?
 
