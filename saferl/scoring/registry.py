@@ -167,7 +167,7 @@ _DRIVER = Experiment(
 _SCREENING = Experiment("screen_drivers", quick={"episodes": 10})
 _TRANSFER = Experiment(
     "transfer_driver",
-    quick={"episodes": 1},
+    quick={"episodes": 1, "route": 100.0},
     depends_on=("source",),
     requires={"highway_env": ".[highway]"},
 )
