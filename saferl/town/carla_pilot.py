@@ -22,7 +22,7 @@ from .rules import DT, HOLD, TownRules, town_rules
 
 # %% ../../nbs/lib/town/24_carla_pilot.ipynb #60b9de26
 class Pilot:
-    """Drives the hero of a CARLA `world` along a `plan` of `carla.Transform`s."""
+    """Drives the hero of a CARLA `world` along a `plan`, which lists transforms."""
 
     def __init__(self, world: Any, plan: Sequence[Any], driver: Policy, rules: TownRules) -> None:
         cars, chart = world.get_actors().filter("vehicle.*"), world.get_map()
