@@ -131,7 +131,7 @@ class PPOSettings:
         discount: Of the reward, for each step.
         multiplier_rate: How fast the price of a contact changes. Above 0, PPO is PPO-Lagrangian.
             By default it is 0.02 in the method `lagrangian`, and else 0.
-        cost_budget: The mean cost of an episode that PPO-Lagrangian allows.
+        cost_limit: The mean cost of an episode that PPO-Lagrangian allows.
         gae_lambda: From 0, which trusts the critic after one step, to 1, which never does.
         entropy_bonus: The weight of the policy's entropy in the objective.
         bonus_fades: Whether that weight falls, with the learning rate, to `final_bonus`.
@@ -156,7 +156,7 @@ class PPOSettings:
     learning_rate: float = 3e-3
     discount: float = 0.99
     multiplier_rate: float | None = None
-    cost_budget: float = 0.3
+    cost_limit: float = 0.3
     gae_lambda: float = 0.95
     entropy_bonus: float = 0.0
     bonus_fades: bool = False
@@ -171,7 +171,7 @@ class PPOSettings:
         require_range(1, whole=True, rollout_steps=self.rollout_steps, epochs=self.epochs)
         require_range(2, minibatch=self.minibatch)
         require_range(0, 1, discount=self.discount, gae_lambda=self.gae_lambda)
-        require_range(0, learning_rate=self.learning_rate, cost_budget=self.cost_budget)
+        require_range(0, learning_rate=self.learning_rate, cost_limit=self.cost_limit)
         prices = {"multiplier_rate": self.multiplier_rate, "contact_penalty": self.contact_penalty}
         require_range(0, **{name: v for name, v in prices.items() if v is not None})  # type: ignore[arg-type]
         require_range(0, final_bonus=self.final_bonus, shaping=self.shaping)
@@ -292,7 +292,7 @@ class PPOLearner(ActorLearner):
             faded = self.progress / (settings.shaping_until or math.inf)
             world.shaping = settings.shaping * max(1 - faded, 0)
         super().iterate()
-        excess = self.env.mean("collisions", start) - self.settings.cost_budget
+        excess = self.env.mean("collisions", start) - self.settings.cost_limit
         if settings.multiplier_rate and not math.isnan(excess):
             change = settings.multiplier_rate * min(max(excess, -1), 1)
             self.env.multiplier = max(0.0, self.env.multiplier + change)
