@@ -6,143 +6,23 @@
 __all__ = []
 
 # %% ../nbs/lib/00_package.ipynb #893329e6
-import sys
-from collections.abc import Sequence
-from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder
-from types import ModuleType
+from importlib.util import find_spec
+
+import lazy_loader
 
 # %% ../nbs/lib/00_package.ipynb #8703fffb
 __version__ = "0.1.0"
 
-_PUBLIC = {
-    # Keep a robot safe
-    "SafetyFilter": "safety.filter",
-    "Status": "safety.status",
-    "Lidar": "safety.lidar",
-    "Robot": "safety.robots",
-    "Unicycle": "safety.robots",
-    "DiffDrive": "safety.inertia",
-    "PointMass": "safety.inertia",
-    "Car": "safety.inertia",
-    "Hovercraft": "safety.inertia",
-    "Hazard": "safety.hazards",
-    "Disc": "safety.hazards",
-    "Arena": "safety.hazards",
-    "Box": "safety.shapes",
-    "Polygon": "safety.shapes",
-    "Points": "safety.shapes",
-    "Grid": "safety.grids",
-    "fit_robot": "safety.fitting",
-    "Ball": "safety.shapes",
-    "Cuboid": "safety.shapes",
-    "SafetyWrapper": "envs.safety_wrapper",
-    "check_assumptions": "safety.assumptions",
-    "project": "safety.qp",
-    "QPLayer": "safety.layer",
-    # Describe a task
-    "World": "core.protocols",
-    "Policy": "core.protocols",
-    "GymWorld": "envs.gym_world",
-    "WithRows": "envs.rows",
-    "read_tracks": "waypoints.tracks",
-    # Train
-    "make_learner": "learning.methods",
-    "PPOSettings": "learning.ppo",
-    "train": "learning.trainer",
-    "Run": "core.runs",
-    "SelfPlay": "selfplay.loop",
-    "train_game": "selfplay.own_games",
-    "attack_game": "selfplay.own_games",
-    "Study": "runner.studies",
-    "sweep": "runner.sweep",
-    "Experiment": "scoring.experiments",
-    "register_experiment": "scoring.registry",
-    "verify_study": "paper.verify",
-    # Load and score a policy
-    "load_policy": "learning.agents",
-    "load_profile": "selfplay.profiles",
-    "open_policy": "loaders.loading",
-    "evaluate": "evaluation.evaluator",
-    "evaluate_checkpoint": "scoring.evaluation",
-    "film": "evaluation.film",
-    # Judge results
-    "read_log": "analysis.logs",
-    "load_runs": "analysis.studies",
-    "compare": "analysis.stats",
-    "compare_pairs": "analysis.stats",
-    "summarise": "analysis.stats",
-    "iqm": "analysis.estimates",
-    "mean_interval": "analysis.estimates",
-    "bootstrap_interval": "analysis.estimates",
-    "probability_of_improvement": "analysis.estimates",
-    "nash_conv": "analysis.games",
-    "plot_curves": "analysis.plots",
-    # Errors
-    "SafeRLError": "core.errors",
-    "InputError": "core.errors",
-}
-__all__ = list(_PUBLIC)
-
-
-# %% ../nbs/lib/00_package.ipynb #7c747ffe
-def _load_lazily(package: str, names: dict[str, str] | None = None) -> None:
-    """Let `package` load its modules, and `names` from theirs, when they are first used."""
-    space, names = vars(sys.modules[package]), names or {}
-
-    def modules() -> list[str]:
-        from pkgutil import iter_modules  # slower to import than all the rest of this module
-
-        return [found.name for found in iter_modules(space["__path__"]) if found.name[0] != "_"]
-
-    def load(name: str) -> object:
-        if name in names:
-            return getattr(import_module(f"{package}.{names[name]}"), name)
-        if name in modules():
-            return import_module(f"{package}.{name}")
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
-
-    dunders = [name for name in space if name.startswith("__")]
-    space.update(__getattr__=load, __dir__=lambda: [*names, *modules(), *dunders])
-
-
 if __name__ == "saferl":
-    _load_lazily(__name__, _PUBLIC)
-
+    __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # %% ../nbs/lib/00_package.ipynb #b489037e
-def _register(gymnasium: ModuleType) -> None:
-    packages = {"Pursuit-v0": "pursuit", "Traffic-v0": "driving", "Town-v0": "town"}
-    for task, package in packages.items():
-        name = f"saferl/{task}"
-        if name not in gymnasium.registry:
-            gymnasium.register(
-                name,
-                entry_point=f"saferl.{package}.envs:make_env",
-                vector_entry_point=f"saferl.{package}.envs:make_vector_env",
-            )
+if __name__ == "saferl" and find_spec("gymnasium"):
+    import gymnasium
 
-
-# %% ../nbs/lib/00_package.ipynb #316d2840
-class _RegisterOnImport:
-    """An import hook that runs `_register` as soon as Gymnasium has loaded."""
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "gymnasium" else None
-        if spec is not None and spec.loader is not None:
-            load = spec.loader.exec_module
-
-            def load_and_register(module: ModuleType) -> None:
-                load(module)
-                _register(module)
-
-            spec.loader.exec_module = load_and_register  # type: ignore[method-assign]
-        return spec
-
-
-if "gymnasium" in sys.modules:
-    _register(sys.modules["gymnasium"])
-else:
-    sys.meta_path.insert(0, _RegisterOnImport())
+    for _task, _package in {"Pursuit": "pursuit", "Traffic": "driving", "Town": "town"}.items():
+        gymnasium.register(
+            f"saferl/{_task}-v0",
+            entry_point=f"saferl.{_package}.envs:make_env",
+            vector_entry_point=f"saferl.{_package}.envs:make_vector_env",
+        )

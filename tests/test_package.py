@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from saferl.core.runs import find_runs, read_config
 from saferl.runner.status import run_status
 from saferl.runner.studies import STUDIES
 from saferl.runner.sweep import plan
+from saferl.runs.folders import find_runs, read_config
 
 ROOT = Path(__file__).parent.parent
 

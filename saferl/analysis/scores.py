@@ -28,7 +28,7 @@ from .studies import finished_runs, some
 from ..core.checks import require_range
 from ..core.errors import InputError, unknown
 from ..core.files import read_json
-from ..core.runs import differences, read_config
+from ..runs.folders import differences, read_config
 
 
 # %% ../../nbs/lib/analysis/10_scores.ipynb #cfbe0059

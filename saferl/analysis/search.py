@@ -21,7 +21,7 @@ from .rows import cells_equal, mixed
 from .sheets import key, match, parse_number
 from .studies import some, warn
 from ..core.errors import InputError, unknown
-from ..core.runs import find_runs
+from ..runs.folders import find_runs
 
 # %% ../../nbs/lib/analysis/20_search.ipynb #0b3bc028
 MAX_FOLDERS = 20_000

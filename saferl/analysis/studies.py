@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..core.errors import InputError, unknown
 from ..core.files import read_json, unescape_formula
-from ..core.runs import damage, find_runs, is_finished, read_config
+from ..runs.folders import damage, find_runs, is_finished, read_config
 
 
 # %% ../../nbs/lib/analysis/06_studies.ipynb #729259f3

@@ -48,12 +48,13 @@ def assignments(words: list[str]) -> dict[str, str]:
 
 # %% ../../nbs/lib/app/00_commands.ipynb #9cf7a3fc
 def run(arguments: Namespace) -> int:
-    from saferl.core.runs import finished_note
     from saferl.runner.notebooks import execute_interruptibly, find_notebook
+    from saferl.runs.folders import finished_note
 
     notebook = find_notebook(arguments.notebook)
     if arguments.list:
-        for name, (_, default, about) in notebook.declared.items():
+        for name, default in notebook.config.defaults().items():
+            about = notebook.config.model_fields[name].description
             print(f"{f'{name}={default}':<27} {about}")
         return 0
     given = assignments(arguments.parameters + ([f"out={arguments.out}"] if arguments.out else []))
@@ -64,8 +65,8 @@ def run(arguments: Namespace) -> int:
 
 def demo(arguments: Namespace) -> int:
 
-    from saferl.core.runs import is_sealed
     from saferl.runner import notebooks, studies
+    from saferl.runs.folders import is_sealed
 
     folders = (load_settings().trials / f"demo-{number}" for number in itertools.count(1))
     folder = next(folder for folder in folders if not is_sealed(folder))
@@ -98,17 +99,16 @@ def _cluster(arguments: Namespace) -> tuple[int, str]:
 
 
 def sweep(arguments: Namespace) -> int:
-    from saferl.core.runs import identity
-    from saferl.paper.integrity import experiment_of, quick
     from saferl.runner import dry_runs, studies, sweep
-    from saferl.scoring.registry import EXPERIMENTS
+    from saferl.runs.experiments import EXPERIMENTS
+    from saferl.runs.folders import identity
 
     study, changes = studies.find_study(arguments.study), assignments(arguments.parameters)
-    record = EXPERIMENTS.get(experiment_of(study))
+    record = EXPERIMENTS.get(studies.experiment_of(study))
     # Saying where a study's own data lies does not change the study.
     same = not changes or identity(changes) == {"data": study.parameters.get("data")}
     stored = arguments.study in studies.STUDIES and same and not arguments.quick
-    study = quick(study) if arguments.quick else study
+    study = studies.quick(study) if arguments.quick else study
     study = studies.adjust(study, changes, arguments.seeds, arguments.scenario, arguments.method)
     profile = {"--quick": ""} if arguments.quick else {}
     plan = sweep.plan(study, out := arguments.out or _sweep_folder(stored, changes | profile))
@@ -123,7 +123,7 @@ def sweep(arguments: Namespace) -> int:
     if stale:
         print("They are kept. To run today's code, give --out a new folder.")
     if arguments.dry_run:
-        defaults = {name: entry.default for name, entry in plan.notebook.declared.items()}
+        defaults = plan.notebook.config.defaults()
         usual = [pair for pair in study.parameters.items() if pair in defaults.items()]
         for folder, given in zip(plan.runs, study.runs().values()):
             state = ("resume" if folder.exists() else "new") if folder in remaining else "finished"
@@ -141,7 +141,7 @@ def sweep(arguments: Namespace) -> int:
 
 # %% ../../nbs/lib/app/00_commands.ipynb #da9b4cc8
 def evaluate(arguments: Namespace) -> int:
-    from saferl.scoring.registry import import_named
+    from saferl.runs.experiments import import_named
 
     overrides = {name: parse_value(text) for name, text in assignments(arguments.set).items()}
     options = check_options({name: getattr(arguments, name) for name in OPTIONS})

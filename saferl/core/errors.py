@@ -30,7 +30,7 @@ class SafeRLError(Exception):
         ...     PPOSettings(discount=2)
         ... except SafeRLError as error:
         ...     print(error)
-        discount must be a number from 0 to 1, not 2.
+        discount should be less than or equal to 1, but is 2.
     """
 
 

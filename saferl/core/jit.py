@@ -36,7 +36,7 @@ from numba.extending import overload, register_jitable
 
 import saferl
 from .errors import RunError
-from .files import write_atomically
+from .files import checksum, write_atomically
 
 
 # %% ../../nbs/lib/core/02_jit.ipynb #81521120
@@ -49,7 +49,7 @@ def cache_folder(package: str = "") -> Path:
         texts[path.parent.name] = texts.get(path.parent.name, b"") + path.read_bytes()
     needed = [package] if package else list(texts)
     for name in needed:  # it grows as it goes
-        imported = re.findall(rb"from (?:\.\.|saferl\.)(\w+)", texts.get(name, b""))
+        imported = re.findall(rb"(?m)^from (?:\.\.|saferl\.)(\w+)", texts.get(name, b""))
         needed += sorted({found.decode() for found in imported} - set(needed))
     compiling = {name for name in needed if b"core.jit import" in texts.get(name, b"")}
     sources = [p for p in modules if p.parent.name in compiling or p.name == "jit.py"]
@@ -94,7 +94,7 @@ def cached(package: str, name: str, make: Callable[[], bytes]) -> bytes:
 class _Entries:
     """Stands in for numba's `IndexDataCacheFile`. `stamp` tells versions of the source apart."""
 
-    def __init__(self, stem: Path, stamp: Any) -> None:
+    def __init__(self, stem: Path, stamp: str) -> None:
         self.stem, self.stamp = stem, stamp
 
     def _path(self, key: Any) -> Path:
@@ -119,8 +119,9 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         files: Any = self._impl
-        stem = Path(self.cache_path, files.filename_base)
-        self._cache_file: Any = _Entries(stem, files.locator.get_source_stamp())
+        # numba's own subfolder and stamp would keep two checkouts from sharing equal code.
+        stem = Path(self.cache_path).parent / f"{function.__module__}.{files.filename_base}"
+        self._cache_file: Any = _Entries(stem, checksum(Path(inspect.getfile(function))))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with contextlib.suppress(Exception):  # it may name a user's class that has since gone

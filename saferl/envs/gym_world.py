@@ -24,10 +24,10 @@ from gymnasium.vector.utils import concatenate, create_empty_array
 from gymnasium.wrappers import PassiveEnvChecker, TimeLimit
 
 from ..core.checks import require_range
-from ..core.descriptions import Description, describe
 from ..core.errors import InputError
 from ..core.protocols import Observation, Outcome, World, complete
 from .gym import WorldEnv
+from ..runs.descriptions import Description, describe
 
 # %% ../../nbs/lib/envs/00_gym_world.ipynb #78f3a1d2
 COST_KEYS, SUCCESS_KEYS = ("cost", "crashed"), ("is_success", "success")

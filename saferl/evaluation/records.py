@@ -29,7 +29,6 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.estimates import mean_interval
-from ..core.descriptions import unlike
 from ..core.errors import InputError, RunError
 from saferl.core.files import (
     cannot_write,
@@ -41,9 +40,10 @@ from saferl.core.files import (
     writing,
 )
 from ..core.protocols import OPTIONAL_COLUMNS, fill_silence
-from ..core.provenance import provenance
-from ..core.runs import data_files, differences, fingerprint, lock_folder
 from .evaluator import summarise
+from ..runs.descriptions import unlike
+from ..runs.folders import data_files, differences, fingerprint, lock_folder
+from ..runs.provenance import provenance
 
 # %% ../../nbs/lib/evaluation/04_records.ipynb #0e2780c0
 BLOCK = 50  # episodes

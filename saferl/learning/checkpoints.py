@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from ..core.checks import require_range
 from ..core.errors import InputError, RunError
 from ..core.files import cannot_write, checksum, read_json, write_atomically, write_json
-from ..core.migration import FORMAT_VERSION, migrate
 from .archives import pack, unpack
+from ..runs.migration import FORMAT_VERSION, migrate
 
 
 # %% ../../nbs/lib/learning/08_checkpoints.ipynb #3b7a8fe4

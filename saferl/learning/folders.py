@@ -13,13 +13,13 @@ from typing import Any
 import torch
 
 import saferl
-from ..core.descriptions import Description, describe, unlike
 from ..core.errors import RunError
 from ..core.protocols import Learner, World
-from ..core.runs import Run, has_progress, read_config
-from ..core.sources import changed_code, running_notebook
 from .archives import unpack
 from .checkpoints import Checkpoints
+from ..runs.descriptions import Description, describe, unlike
+from ..runs.folders import Run, has_progress, read_config
+from ..runs.sources import changed_code, running_notebook
 
 
 # %% ../../nbs/lib/learning/24_folders.ipynb #e7a548e3

@@ -22,11 +22,11 @@ from ..core.files import read_json, write_atomically
 from ..core.interrupts import deferring_interrupts
 from ..core.progress import progress_bar
 from ..core.protocols import Learner, World
-from ..core.runs import Run, identity, note_failure, other_parameters
 from ..evaluation.evaluator import evaluate, summarise
 from .checkpoints import Checkpoint, Checkpoints, open_checkpoint
 from .folders import claim_folder, describe_training
 from .learners import tidy
+from ..runs.folders import Run, identity, note_failure, other_parameters
 
 # %% ../../nbs/lib/learning/09_trainer.ipynb #2703a941
 MAX_ROWS = 200

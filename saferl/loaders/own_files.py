@@ -18,11 +18,11 @@ from gymnasium import spaces
 
 from ..core.errors import InputError
 from ..core.files import checksum, read_json
-from ..core.migration import migrate
 from ..core.noise import Noise
-from ..core.runs import read_config
 from ..learning.agents import Agent, load_policy
 from .saved import SavedPolicy
+from ..runs.folders import read_config
+from ..runs.migration import migrate
 from ..selfplay.profiles import profile_paths
 
 

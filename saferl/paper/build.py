@@ -20,12 +20,12 @@ from ..analysis.studies import load_runs, some
 from ..analysis.tables import save_table
 from ..core.errors import InputError, RunError
 from ..core.files import write_atomically, write_json
-from ..core.runs import read_config
 from ..core.settings import load_settings
 from .freshness import manuscript, write_stamps
 from .integrity import Stock, take_stock
 from ..runner.notebooks import execute_together, find_notebook
 from ..runner.studies import find_study
+from ..runs.folders import read_config
 
 
 # %% ../../nbs/lib/paper/03_build.ipynb #050d1bbd

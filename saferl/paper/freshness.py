@@ -13,8 +13,8 @@ from typing import Any
 
 from ..analysis.claims import Ledger
 from ..core.files import checksum, read_json, write_json
-from ..core.runs import find_runs, is_sealed
 from ..runner.notebooks import find_notebook
+from ..runs.folders import find_runs, is_sealed
 
 
 # %% ../../nbs/lib/paper/02_freshness.ipynb #7d22b8db

@@ -14,10 +14,10 @@ import pandas as pd
 
 from ..core.files import read_json
 from ..core.protocols import complete
-from ..core.runs import read_config
 from ..evaluation.evaluator import evaluate
+from ..runs.experiments import require_experiment
+from ..runs.folders import read_config
 from ..scoring.factory import open_player
-from ..scoring.registry import require_experiment
 from ..scoring.worlds import explain
 
 

@@ -13,11 +13,11 @@ from ..analysis.claims import read_ledger
 from ..core.errors import InputError, RunError
 from ..core.settings import load_settings
 from .build import build_paper
-from .integrity import experiment_of, find_data, quick
+from .integrity import find_data
 from .verify import Report, verify
-from ..runner.studies import Study, adjust, find_study
+from ..runner.studies import Study, adjust, experiment_of, find_study, quick, studies_read
 from ..runner.sweep import plan, sweep
-from ..scoring.registry import require_experiment
+from ..runs.experiments import require_experiment
 
 
 # %% ../../nbs/lib/paper/05_reproduce.ipynb #9a9b4f6a
@@ -25,7 +25,7 @@ def schedule(is_quick: bool = False, data: str = "", optional: bool = False) -> 
     """The paper's studies, in an order in which they can be run. `reproduce` has the arguments."""
     ledger, studies = read_ledger(load_settings().root / "papers/claims.toml"), []
     found = {name: find_study(name) for name in ledger.studies}
-    order = {n: require_experiment(experiment_of(s)).studies_read(s) for n, s in found.items()}
+    order = {name: studies_read(study) for name, study in found.items()}
     marks = {mark for study in found.values() if (mark := study.parameters.get("data"))}
     folders = {} if is_quick else find_data(data, marks)
     for study in map(find_study, TopologicalSorter(order).static_order()):

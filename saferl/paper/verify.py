@@ -15,13 +15,13 @@ from ..analysis.claims import Claim, Finding, read_ledger
 from ..core.errors import InputError
 from ..core.files import read_json
 from ..core.progress import progress_bar
-from ..core.runs import keeps_policy, read_config
 from ..core.settings import load_settings, user_path
 from .build import assess, assess_fresh
 from .freshness import stale
-from .integrity import Stock, experiment_of, find_data, take_stock
-from ..runner.studies import Study, find_study
-from ..scoring.registry import require_experiment
+from .integrity import Stock, find_data, take_stock
+from ..runner.studies import Study, experiment_of, find_study
+from ..runs.experiments import require_experiment
+from ..runs.folders import keeps_policy, read_config
 
 
 # %% ../../nbs/lib/paper/04_verify.ipynb #18f83e5e

@@ -43,9 +43,10 @@ def _set_up(notebook: Notebook, parameters: dict[str, Any]) -> list[str]:
 def try_set_ups(set_ups: dict[str, list[str]]) -> None:
     """In the kernel: execute each run's cells, with variables of its own."""
     for name, cells in set_ups.items():
-        variables = {"__name__": "__main__", "In": cells, "get_ipython": get_ipython}
+        variables = {"__name__": "__main__", "get_ipython": get_ipython}
         try:
-            for cell in cells:
+            for number, cell in enumerate(cells):
+                variables[f"_i{number}"] = cell  # as IPython does
                 exec(cell, variables)
         except Exception as error:
             reason = error if isinstance(error, SafeRLError) else repr(error)

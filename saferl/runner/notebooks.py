@@ -14,6 +14,7 @@ __all__ = [
 ]
 
 # %% ../../nbs/lib/runner/00_notebooks.ipynb #4301e40e
+import ast
 import asyncio
 import contextlib
 import functools
@@ -41,16 +42,40 @@ from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import DeadKernelError
 
 import saferl
+from ..core import checks
 from ..core.errors import InputError, RunBusyError, RunError, unknown
 from ..core.files import to_text, write_atomically
-from ..core.parameters import Declared, check, declare, parameters_cell
+from ..core.parameters import Config, with_cell
 from ..core.progress import progress_bar
-from ..core.runs import check_folder, is_finished, is_sealed, note_failure, run_folder
 from ..core.settings import LAUNCHED, load_settings, user_path, working_folder
-from ..core.sources import NotebookCode, notebook_code
-
+from ..runs.experiments import EXPERIMENTS
+from ..runs.folders import check_folder, is_finished, is_sealed, note_failure, run_folder
+from ..runs.sources import NotebookCode, notebook_code
 
 # %% ../../nbs/lib/runner/00_notebooks.ipynb #f100c141
+_TYPES = {"int": int, "float": float, "str": str, "bool": bool, **vars(checks)}
+
+
+@functools.lru_cache
+def _with_edits(config: type[Config], cell: str) -> type[Config]:
+    """`config` under the plain values in a cell. papermill's own reader drops some lines."""
+    values, types, meanings = {}, {}, {}
+    try:
+        for node in ast.parse(cell).body:
+            if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+                name = ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+                values[name] = ast.literal_eval(node.value)
+                meanings[name] = cell.splitlines()[node.lineno - 1].partition("  # ")[2]
+                if isinstance(node, ast.AnnAssign):
+                    types[name] = _TYPES.get(ast.unparse(node.annotation), Any)
+    except (SyntaxError, ValueError):
+        raise InputError(
+            "Cannot read the parameters cell. Give each parameter a plain value, such as 1e6."
+        ) from None
+    return with_cell(config, values, types, meanings)
+
+
+# %% ../../nbs/lib/runner/00_notebooks.ipynb #33faa2bd
 @dataclass(frozen=True)
 class Notebook:
     """A notebook that takes parameters.
@@ -75,14 +100,15 @@ class Notebook:
         return [c for c in nbformat.reads(self.text, as_version=4).cells if c.cell_type == "code"]
 
     @property
-    def declared(self) -> dict[str, Declared]:
-        if (cell := parameters_cell(nbformat.reads(self.text, as_version=4))) is not None:
-            return declare(cell)
-        raise InputError(f"{self.name} has no cell tagged 'parameters'. Tag the one that has them.")
-
-    @property
-    def defaults(self) -> dict[str, Any]:
-        return {name: entry.default for name, entry in self.declared.items()}
+    def config(self) -> type[Config]:
+        """The model of its parameters: its record's, with what its parameters cell changes."""
+        cells = [c.source for c in self.code() if "parameters" in c.metadata.get("tags", [])]
+        if not cells:
+            raise InputError(
+                f"{self.name} has no cell tagged 'parameters'. Tag the one that has them."
+            )
+        record = EXPERIMENTS.get(self.experiment or self.name)
+        return _with_edits(record.config if record else Config, cells[0])
 
     @property
     def experiment(self) -> str | None:
@@ -243,7 +269,7 @@ def execute(
     Returns:
         The run's folder, or None if the notebook opens no run.
     """
-    parameters, folder = check(notebook.declared, given), None
+    parameters, folder = dict(notebook.config.of(given)), None
     if experiment := notebook.experiment:
         folder = run_folder(experiment, parameters)
         check_folder(folder, experiment, parameters)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import InputError
 from ..core.files import read_json
-from ..core.runs import damage, find_runs, is_being_written, is_sealed, read_config
+from ..runs.folders import damage, find_runs, is_being_written, is_sealed, read_config
 
 
 # %% ../../nbs/lib/runner/04_status.ipynb #629e3e8d

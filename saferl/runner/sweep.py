@@ -25,9 +25,11 @@ from distributed import Client, Future, LocalCluster, as_completed
 
 from ..core.errors import InputError, RunBusyError, RunError, SafeRLError
 from ..core.files import cannot_write
-from ..core.parameters import check
 from ..core.progress import progress_bar
-from saferl.core.runs import (
+from ..core.settings import shown_path, user_path, working_folder
+from .notebooks import Notebook, execute, interrupt, wind_down
+from .studies import Study, notebook_of
+from saferl.runs.folders import (
     check_folder,
     damage,
     find_runs,
@@ -38,9 +40,6 @@ from saferl.core.runs import (
     other_code,
     read_config,
 )
-from ..core.settings import shown_path, user_path, working_folder
-from .notebooks import Notebook, execute, find_notebook, interrupt, wind_down
-from .studies import Study
 
 
 # %% ../../nbs/lib/runner/02_sweep.ipynb #6c695b72
@@ -80,19 +79,21 @@ def plan(study: Study, out: Path) -> SweepPlan:
         study: What to run.
         out: The folder in which the study's own folder lies.
     """
-    notebook = find_notebook(study.experiment)
+    notebook = notebook_of(study)
     if study.record.endswith(".py"):  # so that the notebook can import it on any worker
         home = user_path(study.record).resolve().parent
         notebook = replace(notebook, folders=(*notebook.folders, home))
-    declared, experiment, runs = notebook.declared, notebook.experiment, {}
+    config, experiment, runs = notebook.config, notebook.experiment, {}
     if experiment is None:
         raise InputError(
             f"{notebook.name} opens no Run, so it cannot be swept. Name an experiment."
         )
-    afresh = {"resume_from": ""} if "resume_from" in declared else {}  # whatever the cell says
+    afresh = (
+        {"resume_from": ""} if "resume_from" in config.model_fields else {}
+    )  # whatever the cell says
     for relative, given in study.runs().items():
         folder = user_path(out).resolve() / relative
-        values = check(declared, afresh | given | {"out": str(folder)})
+        values = dict(config.of(afresh | given | {"out": str(folder)}))
         paths = {name: input_path(name, value) for name, value in values.items()}
         # A worker may stand in another folder.
         runs[folder] = values | {name: str(path.absolute()) for name, path in paths.items() if path}

@@ -11,9 +11,9 @@ from pathlib import Path
 from ..core.errors import InputError, require_known
 from ..core.files import read_json
 from ..core.protocols import Policy
-from ..core.runs import read_config
+from ..driving.transfer import stored_driver
 from ..learning.agents import load_policy
-from .transfer import stored_driver
+from ..runs.folders import read_config
 from ..town.drivers import DRIVERS, scripted
 from ..town.observation import FEATURES
 from ..town.rules import TownRules, town_rules

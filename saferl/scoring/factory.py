@@ -15,11 +15,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..core.descriptions import Description, describe
 from ..core.errors import InputError
 from ..core.files import checksum
 from ..core.protocols import Policy, World, complete
-from ..core.runs import damage, is_sealed, read_config
 from ..core.settings import load_settings
 from ..envs.gym_world import GymWorld, describe_built
 from ..evaluation.evaluator import MAX_EPISODES
@@ -28,9 +26,10 @@ from ..loaders.loading import find_policies, open_policy, register_format
 from ..loaders.own_files import owning_run
 from ..loaders.saved import SavedPolicy
 from ..loaders.wrappers import apply_wrappers
-from .experiments import Experiment
+from ..runs.descriptions import Description, describe
+from ..runs.experiments import EXPERIMENTS, Experiment
+from ..runs.folders import damage, is_sealed, read_config
 from .options import resolve_options
-from .registry import EXPERIMENTS
 from .worlds import Environment, draw_without_a_screen, find_experiment, gym_world
 from ..selfplay.profiles import side_of
 

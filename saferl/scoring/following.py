@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.runs import is_being_written, is_finished
 from ..loaders.loading import find_policies
 from ..loaders.own_files import owning_run
 from ..loaders.saved import SavedPolicy
+from ..runs.folders import is_being_written, is_finished
 from .factory import open_player
 from ..selfplay.profiles import in_profile, leads_profile
 

@@ -95,7 +95,8 @@ def check_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """The options in `given`, converted and within range. None counts as not given."""
     from pydantic import Field
 
-    from saferl.core.parameters import Declared, Real, Whole, check
+    from saferl.core.checks import Real, Whole
+    from saferl.core.parameters import Declared, check
 
     declared = {}
     for name, option in OPTIONS.items():

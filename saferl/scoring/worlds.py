@@ -29,7 +29,7 @@ from ..core.errors import InputError, SafeRLError
 from ..core.protocols import World
 from ..envs.gym_world import GymWorld
 from ..loaders.zoo_wrappers import VELOCITIES, mask_velocity
-from .registry import EXPERIMENTS, require_experiment
+from ..runs.experiments import EXPERIMENTS, require_experiment
 
 
 # %% ../../nbs/lib/scoring/01_worlds.ipynb #d995f3d9

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from ..core.checks import require_range
-from ..core.descriptions import describe
 from ..core.errors import InputError, require_known
 from ..core.protocols import Policy
 from ..core.seeds import learner_seed
 from ..envs.game_spec import GameSpec
 from ..learning.actors import Actor
 from ..learning.ppo import PPOLearner, PPOSettings
+from ..runs.descriptions import describe
 from .matches import play
 from .monitors import HealthMonitor
 from .opponents import freeze

@@ -24,7 +24,6 @@ from pettingzoo import ParallelEnv
 from ..analysis.estimates import Estimate
 from ..core.checks import require_range
 from ..core.errors import InputError, RunError, require_known
-from ..core.runs import Run, read_config
 from ..envs.game_spec import GameSpec
 from ..envs.parallel_game import ParallelGame
 from ..envs.teams import Team
@@ -32,6 +31,7 @@ from ..learning.checkpoints import Checkpoints
 from ..learning.ppo import PPOSettings
 from ..learning.team import TeamActor
 from ..learning.trainer import train
+from ..runs.folders import Run, read_config
 from .attack import Attack, AttackPlan
 from .exploitability import describe_nash_conv
 from .loop import SelfPlay, SelfPlayPlan

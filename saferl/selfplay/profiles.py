@@ -26,9 +26,9 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.files import read_text
-from ..core.runs import damage, find_runs, is_finished, locate, read_config
 from ..core.settings import load_settings, user_path
 from ..learning.agents import Agent, load_policy, pack_policy
+from ..runs.folders import damage, find_runs, is_finished, locate, read_config
 from .opponents import Mixture
 
 # %% ../../nbs/lib/selfplay/07_profiles.ipynb #ed1498ba

@@ -11,13 +11,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..core.descriptions import describe
 from ..core.protocols import Policy
 from ..core.seeds import learner_seed
 from ..envs.game_spec import GameSpec
 from ..learning.actors import Actor
 from ..learning.agents import Agent
 from ..learning.ppo import PPOSettings
+from ..runs.descriptions import describe
 from .monitors import EntropyMonitor
 from .opponents import Mixture, freeze
 from .relay import Relay

@@ -19,7 +19,7 @@ from scipy.interpolate import CubicSpline
 from ..core.errors import InputError, require_known, unknown
 from ..core.files import checksum
 from ..core.jit import inline, jit
-from ..core.runs import data_files
+from ..runs.folders import data_files
 from .datasets import holds_no_vehicles
 from .demonstrations import generate_tracks
 from .maps import map_route, survey

@@ -39,12 +39,12 @@ from ..core.errors import InputError, unknown
 from ..core.files import checksum, read_json
 from ..core.jit import jit
 from ..core.protocols import Policy
-from ..core.runs import differences, is_finished, read_config
 from ..core.seeds import EpisodeSeeds, Stream
 from ..evaluation.evaluator import evaluate
 from ..learning.actors import Actor
 from ..learning.agents import Agent, load_policy
 from ..learning.cloning import Clone, imitate
+from ..runs.folders import differences, is_finished, read_config
 from .closed_loop import NoDelta, Task, WaypointWorld, head_examples
 from .features import ALONG, FEATURES, GROUPS, cut_windows, describe, speed_of
 from .planned_town import OUTPUTS, KnotPlanner

@@ -30,7 +30,6 @@ from ..core.errors import InputError, require_known
 from ..core.files import checksum, read_json
 from ..core.progress import progress_bar
 from ..core.protocols import Learner, Policy
-from ..core.runs import locate
 from ..core.seeds import EpisodeSeeds
 from ..evaluation.evaluator import evaluate
 from ..learning.agents import Agent, load_policy
@@ -38,6 +37,7 @@ from ..learning.dagger import DaggerLearner
 from ..learning.ppo import PPOLearner, PPOSettings
 from ..learning.residual import Residual
 from ..learning.search import HABITS_FILE, ScriptSearch
+from ..runs.folders import locate
 from ..town.drivers import RuleBased
 from ..town.suites import drive_suites, study_world
 from ..town.world import TownWorld

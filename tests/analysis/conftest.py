@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from saferl.core.runs import Run
+from saferl.runs.folders import Run
 
 
 @pytest.fixture(scope="session")

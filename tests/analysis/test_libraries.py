@@ -19,7 +19,7 @@ from saferl.analysis.scores import Reading, load_scores, load_sides
 from saferl.analysis.studies import load_table
 from saferl.app import compare as command
 from saferl.core.errors import InputError
-from saferl.core.runs import Run
+from saferl.runs.folders import Run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 SEEDS = range(5)

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from saferl.analysis.claims import challenge, judge, read_ledger
-from saferl.core.runs import read_config
 from saferl.runner.studies import STUDIES
+from saferl.runs.folders import read_config
 
 ROOT = Path(__file__).parents[2]
 LEDGER, RUNS = read_ledger(ROOT / "papers/claims.toml"), ROOT / "runs"

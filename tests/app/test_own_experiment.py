@@ -22,9 +22,9 @@ from saferl.app.cli import main
 from saferl.core.errors import InputError
 from saferl.core.files import checksum
 from saferl.core.seeds import EpisodeSeeds
+from saferl.runs.experiments import EXPERIMENTS, import_named
 from saferl.scoring.evaluation import evaluate_checkpoint
 from saferl.scoring.panel import Panel
-from saferl.scoring.registry import EXPERIMENTS, import_named
 
 PAGE = (Path(__file__).parents[2] / "docs/experiments.md").read_text()
 RECORD, PARAMETERS, CELL, STUDY, COMMANDS = re.findall(r"```\w+\n(.*?)```", PAGE, re.S)

@@ -11,9 +11,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from saferl.app.cli import main
-from saferl.core.runs import is_being_written
 from saferl.runner.notebooks import Notebook, execute
 from saferl.runner.status import run_status
+from saferl.runs.folders import is_being_written
 
 NOTEBOOK = Path(__file__).parents[2] / "nbs/experiments/train_pursuer.ipynb"
 SMALL = {

@@ -16,7 +16,7 @@ from saferl.runner import notebooks
 from saferl.runner.notebooks import find_notebook
 from saferl.runner.studies import STUDIES, adjust, read_study
 from saferl.runner.sweep import plan
-from saferl.scoring.registry import EXPERIMENTS
+from saferl.runs.experiments import EXPERIMENTS
 
 ROOT = Path(__file__).parents[2]
 

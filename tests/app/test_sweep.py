@@ -7,13 +7,13 @@ import psutil
 import pytest
 
 from saferl.app.cli import main
-from saferl.core.runs import find_runs, is_being_written
 from saferl.runner.status import run_status
+from saferl.runs.folders import find_runs, is_being_written
 
 TOY = """
 import os, time
 from saferl.core.parameters import resolve
-from saferl.core.runs import Run
+from saferl.runs.folders import Run
 p = resolve(globals())
 run = Run("toy", vars(p))
 if not run.finished:

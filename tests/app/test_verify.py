@@ -11,11 +11,10 @@ from saferl.app.cli import main
 from saferl.core.errors import InputError
 from saferl.core.files import checksum
 from saferl.paper.build import build_paper
-from saferl.paper.integrity import quick
 from saferl.paper.verify import verify
-from saferl.runner.studies import STUDIES
+from saferl.runner.studies import STUDIES, quick
 from saferl.runner.sweep import plan
-from saferl.scoring.registry import EXPERIMENTS
+from saferl.runs.experiments import EXPERIMENTS
 
 ROOT = Path(__file__).parents[2]
 RUN = "runs/safety/cluttered/filter/seed-0"

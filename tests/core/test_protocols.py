@@ -7,7 +7,6 @@ from gymnasium import spaces
 
 from saferl.core.errors import InputError
 from saferl.core.protocols import Learner, Outcome
-from saferl.core.runs import Run
 from saferl.core.seeds import derive
 from saferl.envs.gym import WorldEnv
 from saferl.evaluation.evaluator import evaluate
@@ -15,6 +14,7 @@ from saferl.evaluation.limits import EpisodeLimits
 from saferl.learning.methods import make_learner
 from saferl.learning.ppo import PPOSettings
 from saferl.learning.trainer import train
+from saferl.runs.folders import Run
 
 
 class Bare:

@@ -10,9 +10,9 @@ import pytest
 
 from saferl.core.errors import InputError, RunError
 from saferl.core.parameters import check, declare, parameters_cell
-from saferl.core.runs import Run, find_runs, is_being_written, is_finished, runs_checksum
 from saferl.runner.notebooks import find_notebook
 from saferl.runner.status import run_status, status_report
+from saferl.runs.folders import Run, find_runs, is_being_written, is_finished, runs_checksum
 
 ROOT = Path(__file__).parents[2]
 
@@ -77,7 +77,7 @@ def test_a_run_records_the_users_repository_and_modules(tmp_path):
 
     (tmp_path / "reward.py").write_text("SCALE = 1")
     (tmp_path / "train.py").write_text(
-        "import sys, reward\nfrom saferl.core.runs import Run\n"
+        "import sys, reward\nfrom saferl.runs.folders import Run\n"
         "Run('mine', {'out': sys.argv[1]}).finish({})"
     )
     git("init", "-q"), git("add", "."), git("commit", "-qm", "Start")

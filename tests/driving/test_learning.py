@@ -5,7 +5,6 @@ import pytest
 
 from saferl.core.errors import InputError, RunError
 from saferl.core.files import read_json
-from saferl.core.runs import Run
 from saferl.driving.envs import make_world
 from saferl.envs.gym_world import GymWorld
 from saferl.evaluation.evaluator import evaluate
@@ -13,6 +12,7 @@ from saferl.learning.agents import load_policy
 from saferl.learning.off_policy import PRESETS, OffPolicyLearner
 from saferl.learning.trainer import train
 from saferl.runner.notebooks import execute, find_notebook
+from saferl.runs.folders import Run
 
 SMALL = replace(PRESETS["quick"], envs=20, updates=1, width=16, random_steps=600, buffer=1500)
 

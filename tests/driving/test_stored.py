@@ -5,10 +5,10 @@ import pytest
 
 from saferl.analysis.studies import load_runs, load_table
 from saferl.core.files import checksum
-from saferl.core.runs import read_config
 from saferl.driving.envs import scenario_world
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
+from saferl.runs.folders import read_config
 from saferl.scoring.worlds import run_world
 
 ROOT = Path(__file__).parents[2]

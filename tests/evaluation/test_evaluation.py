@@ -19,13 +19,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from saferl.app.cli import main
 from saferl.benchmarks.evaluation import evaluation_bench
 from saferl.core.errors import InputError, RunBusyError, RunError
-from saferl.core.runs import Run, find_runs, read_config
 from saferl.core.seeds import EpisodeSeeds
 from saferl.learning.actors import Actor
 from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.recurrent import new_player
 from saferl.pursuit.game_specs import spec_for
+from saferl.runs.folders import Run, find_runs, read_config
 from saferl.scoring.evaluation import Evaluation, evaluate_checkpoint
 from saferl.scoring.options import OPTIONS, resolve_options
 from saferl.selfplay.matches import play

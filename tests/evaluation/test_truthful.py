@@ -13,7 +13,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from saferl.app.cli import main
 from saferl.core.errors import InputError, RunError
-from saferl.core.runs import Run
 from saferl.core.seeds import EpisodeSeeds
 from saferl.envs.gym_world import GymWorld
 from saferl.evaluation.evaluator import evaluate, summarise
@@ -22,6 +21,7 @@ from saferl.learning.agents import pack_policy
 from saferl.learning.recurrent import new_player
 from saferl.loaders.loading import open_policy
 from saferl.pursuit.envs import make_world
+from saferl.runs.folders import Run
 from saferl.scoring.evaluation import Evaluation, evaluate_checkpoint
 from saferl.scoring.live import Live
 

@@ -11,13 +11,13 @@ import torch
 from stable_baselines3 import SAC
 
 from saferl import GymWorld, PPOSettings, Run, make_learner, train
-from saferl.core.descriptions import describe, unlike
 from saferl.core.errors import RunError
 from saferl.driving.envs import make_world as make_road
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.learners import SB3Learner, TrainingEnv
 from saferl.learning.off_policy import OffPolicyLearner, OffPolicySettings
 from saferl.pursuit.envs import make_world
+from saferl.runs.descriptions import describe, unlike
 from saferl.town.envs import make_world as make_town
 from saferl.waypoints.closed_loop import make_world as make_tracks
 

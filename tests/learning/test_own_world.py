@@ -13,7 +13,6 @@ from stable_baselines3 import DQN, SAC
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from saferl.core.errors import InputError, RunError
-from saferl.core.runs import Run
 from saferl.envs.gym_world import GymWorld
 from saferl.envs.rows import WithRows
 from saferl.evaluation.evaluator import evaluate
@@ -26,6 +25,7 @@ from saferl.learning.residual import ResidualLearner
 from saferl.learning.trainer import train
 from saferl.pursuit.drawing import draw_learning_curve
 from saferl.pursuit.envs import make_env, make_world
+from saferl.runs.folders import Run
 from saferl.safety.filter import SafetyFilter
 from saferl.safety.hazards import Arena, Disc
 from saferl.safety.robots import Unicycle

@@ -11,11 +11,11 @@ import torch
 
 from saferl import GymWorld, PPOSettings, Run, load_policy, load_runs, make_learner, train
 from saferl.core.errors import RunError
-from saferl.core.runs import is_finished, read_config, run_folder
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.trainer import chosen_checkpoint
 from saferl.paper.replays import replay
 from saferl.runner.notebooks import execute, find_notebook
+from saferl.runs.folders import is_finished, read_config, run_folder
 
 RELEASES = Path(__file__).parent / "releases"
 ASKED = {"method": "lagrangian", "timesteps": 160, "envs": 2, "width": 4, "minibatch": 40}

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from saferl.analysis.studies import load_runs, load_table
-from saferl.core.runs import Run
 from saferl.learning.agents import load_policy
 from saferl.learning.checkpoints import open_checkpoint
 from saferl.learning.methods import METHODS, make_learner
@@ -12,6 +11,7 @@ from saferl.learning.ppo import PPOSettings
 from saferl.learning.trainer import train
 from saferl.paper.replays import replay
 from saferl.pursuit.scenarios import scenario_world
+from saferl.runs.folders import Run
 
 HERE = Path(__file__).parent
 

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from saferl.core.errors import RunError
-from saferl.core.runs import Run
 from saferl.envs.gym_world import GymWorld
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.methods import METHODS, make_learner
@@ -14,6 +13,7 @@ from saferl.learning.ppo import PPOSettings
 from saferl.learning.trainer import chosen_checkpoint, train
 from saferl.pursuit.envs import make_world
 from saferl.runner.status import run_status
+from saferl.runs.folders import Run
 
 
 def attempt(

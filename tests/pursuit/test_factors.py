@@ -8,7 +8,7 @@ import pytest
 from saferl import DiffDrive, evaluate
 from saferl.pursuit.envs import make_world
 from saferl.pursuit.players import PurePursuit
-from saferl.scoring.registry import EXPERIMENTS
+from saferl.runs.experiments import EXPERIMENTS
 
 CLUTTER = {"width": 10, "height": 10, "discs": 14, "opponent": "flee", "free_escape": True}
 ROBOTS = {"ideal": {}, "inertial": {"robot": DiffDrive(), "delay": 2, "pose_error": 0.02}}

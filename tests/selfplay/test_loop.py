@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 import torch
 
-from saferl.core.runs import Run
 from saferl.envs.game_spec import Match
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.checkpoints import Checkpoints
@@ -18,6 +17,7 @@ from saferl.learning.trainer import train
 from saferl.pursuit.chase_players import BestResponse
 from saferl.pursuit.game_specs import arena, arena_rules, chase
 from saferl.pursuit.players import Script
+from saferl.runs.folders import Run
 from saferl.selfplay.loop import METHODS, SelfPlay, SelfPlayPlan
 from saferl.selfplay.monitors import HealthMonitor
 from saferl.selfplay.opponents import Mixture, freeze

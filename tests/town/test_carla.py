@@ -12,7 +12,7 @@ from types import ModuleType, SimpleNamespace
 import numpy as np
 import pytest
 
-import saferl.scoring.town_agent
+import saferl.town.town_agent
 from saferl.core.errors import InputError, RunError
 from saferl.evaluation.evaluator import evaluate
 from saferl.scoring.agent_files import read_agent
@@ -118,9 +118,7 @@ def host(monkeypatch):
         for path, contents in members.items():
             vars(module := ModuleType(path)).update(contents)
             monkeypatch.setitem(sys.modules, path, module)
-        spec = importlib.util.spec_from_file_location(
-            "town_agent", saferl.scoring.town_agent.__file__
-        )
+        spec = importlib.util.spec_from_file_location("town_agent", saferl.town.town_agent.__file__)
         spec.loader.exec_module(loaded := importlib.util.module_from_spec(spec))
         if name == "srunner":
             agent = getattr(loaded, "town_agent".title().replace("_", ""))(conf)

@@ -9,13 +9,13 @@ import pytest
 from saferl.analysis.studies import load_runs, load_table
 from saferl.core.errors import InputError
 from saferl.core.files import checksum
-from saferl.core.runs import Run, damage, fingerprint
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.search import ScriptSearch
 from saferl.learning.trainer import train
 from saferl.paper.replays import discrepancy
 from saferl.paper.reproduce import schedule
 from saferl.runner.studies import STUDIES
+from saferl.runs.folders import Run, damage, fingerprint
 from saferl.town.drivers import Habits, RuleBased
 from saferl.town.envs import make_world
 from saferl.town.suites import suites

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from saferl.core.errors import InputError
-from saferl.core.runs import read_config
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import Agent
 from saferl.learning.residual import Residual
+from saferl.runs.folders import read_config
 from saferl.scoring.evaluation import evaluate_checkpoint
 from saferl.town.drivers import scripted
 from saferl.town.envs import make_world

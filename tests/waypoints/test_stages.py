@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from saferl.core.errors import InputError, RunError
-from saferl.core.runs import Run, check_folder
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import Agent, pack_policy
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.ppo import PPOSettings
 from saferl.learning.residual import Residual, ResidualLearner
 from saferl.learning.trainer import train
+from saferl.runs.folders import Run, check_folder
 from saferl.waypoints import stages
 from saferl.waypoints.closed_loop import NoDelta, Task, WaypointWorld, corrected
 from saferl.waypoints.features import GAP, GAP_RATE, cut_windows

@@ -10,10 +10,10 @@ import pytest
 
 from saferl.analysis.studies import load_runs
 from saferl.core.errors import InputError
-from saferl.core.runs import fingerprint, read_config
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
 from saferl.runner.studies import STUDIES
+from saferl.runs.folders import fingerprint, read_config
 from saferl.waypoints.demonstrations import generate_tracks
 from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import constant_velocity, open_loop_errors
