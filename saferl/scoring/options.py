@@ -96,7 +96,7 @@ def check_options(given: Mapping[str, Any]) -> dict[str, Any]:
     from pydantic import Field
 
     from saferl.core.checks import Real, Whole
-    from saferl.core.parameters import Declared, check
+    from saferl.core.parameters import Config, with_cell
 
     declared = {}
     for name, option in OPTIONS.items():
@@ -104,10 +104,11 @@ def check_options(given: Mapping[str, Any]) -> dict[str, Any]:
         if kind in (int, float):
             within = Field(ge=option.metadata["least"], le=option.metadata["most"])
             kind = Annotated[Whole if kind is int else Real, within]
-        declared[name] = Declared(kind, option.default, "")
+        declared[name] = kind
     given = {name: value for name, value in given.items() if value is not None}
     overrides = {"overrides": parse_overrides(given.pop("overrides", {}))}
-    return {name: v for name, v in check(declared, given).items() if name in given} | overrides
+    model = with_cell(Config, {name: option.default for name, option in OPTIONS.items()}, declared)
+    return model.of(given).model_dump(include=set(given)) | overrides
 
 
 def resolve_options(environment: str, given: Mapping[str, Any] | None = None) -> Options:
