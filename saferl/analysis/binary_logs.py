@@ -30,8 +30,7 @@ import pandas as pd
 
 from .layouts import locate
 from .sheets import MAX_BYTES, match, read_bytes, read_text
-from .studies import some, warn
-from ..core.errors import InputError
+from ..core.errors import InputError, some, warn
 
 
 # %% ../../nbs/lib/analysis/08_binary_logs.ipynb #fd13fcdb

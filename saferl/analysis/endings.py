@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .studies import some, warn
-from ..core.errors import InputError
+from ..core.errors import InputError, some, warn
 
 
 # %% ../../nbs/lib/analysis/21_endings.ipynb #ec4a653f

@@ -31,9 +31,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from .studies import warn
 from ..core.checks import require_range
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, unknown, warn
 
 
 # %% ../../nbs/lib/analysis/01_estimates.ipynb #2dabd2b0

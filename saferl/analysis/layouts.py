@@ -23,8 +23,7 @@ from typing import NamedTuple
 import yaml
 
 from .sheets import read_text
-from .studies import some, warn
-from ..core.errors import InputError
+from ..core.errors import InputError, some, warn
 from ..core.files import to_text
 
 

@@ -35,8 +35,7 @@ from saferl.analysis.binary_logs import (
 )
 from .layouts import locate, logs_in
 from .sheets import Sheet, key, match, parse_number, read_bytes, read_sheet
-from .studies import some
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown
 
 # %% ../../nbs/lib/analysis/09_logs.ipynb #1f624036
 SPELLINGS = {

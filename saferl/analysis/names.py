@@ -12,8 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from .sheets import key
-from .studies import some
-from ..core.errors import InputError
+from ..core.errors import InputError, some
 
 # %% ../../nbs/lib/analysis/19_names.ipynb #ea80344a
 _IDS = re.compile(

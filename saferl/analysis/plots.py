@@ -20,8 +20,7 @@ from numpy.typing import ArrayLike
 from .estimates import Tasks, mean_interval, performance_profile, t_margin
 from .figures import colour, label, literal
 from .stats import require_columns, scores_by_seed
-from .studies import warn
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 
 
 # %% ../../nbs/lib/analysis/05_plots.ipynb #4770aada

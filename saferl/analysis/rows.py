@@ -29,8 +29,7 @@ from .directions import HIGHER, LOWER, NEUTRAL
 from .logs import Table, find_column, standardise
 from .names import folded, named
 from .sheets import key, match, parse_number
-from .studies import some
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown
 
 # %% ../../nbs/lib/analysis/15_rows.ipynb #95ca31e8
 _TAGS = ("tag", "metric", "variable", "key")

@@ -24,9 +24,9 @@ from .names import require_one_family
 from .rows import is_measured, require_one_group, row_kind, select, with_seeds
 from .search import Found, find, pick_runs, require_one_method
 from .sheets import key, match, parse_number
-from .studies import finished_runs, some
+from .studies import finished_runs
 from ..core.checks import require_range
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown
 from ..core.files import read_json
 from ..runs.folders import differences, read_config
 

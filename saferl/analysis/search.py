@@ -19,8 +19,7 @@ from .layouts import SOURCES, by_source, is_set_aside, labels_of, locate, logs_i
 from .names import families, named, require_one_family
 from .rows import cells_equal, mixed
 from .sheets import key, match, parse_number
-from .studies import some, warn
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, some, unknown, warn
 from ..runs.folders import find_runs
 
 # %% ../../nbs/lib/analysis/20_search.ipynb #0b3bc028

@@ -30,8 +30,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .studies import warn
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, unknown, warn
 from ..core.files import to_text, unescape_formula
 
 # %% ../../nbs/lib/analysis/07_sheets.ipynb #924c3ceb

@@ -11,10 +11,14 @@ __all__ = [
     "RunBusyError",
     "unknown",
     "require_known",
+    "some",
+    "warn",
 ]
 
 # %% ../../nbs/lib/core/00_errors.ipynb #b5ba4d89
 import difflib
+import inspect
+import warnings
 from collections.abc import Collection, Iterable
 
 
@@ -76,3 +80,19 @@ def require_known(kind: str, name: str, known: Collection[str]) -> str:
     if name not in known:
         raise unknown(kind, name, known)
     return name
+
+
+# %% ../../nbs/lib/core/00_errors.ipynb #09637df7
+def some(names: Iterable[object], most: int = 3) -> str:
+    """The first few of `names`, for a message."""
+    listed = list(map(str, names))
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called saferl, however deep inside it the doubt arose."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("saferl."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)

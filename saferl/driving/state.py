@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.jit import Record, inline
-from ..core.structured import record_type
+from ..core.jit import Record, inline, record_type
 from .models import Driver, Near
 from .rules import DT, LENGTH, SIGHT, Rules
 

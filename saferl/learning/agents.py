@@ -17,9 +17,8 @@ import numpy as np
 import torch
 
 from ..core.errors import InputError
-from ..core.noise import Noise, open_interval
 from ..core.protocols import Observation, take
-from ..core.seeds import derive
+from ..core.seeds import Noise, derive, open_interval
 from ..core.settings import user_path
 from .actors import ACTORS, Actor
 from .archives import pack, unpack

@@ -19,7 +19,7 @@ from .archives import unpack
 from .checkpoints import Checkpoints
 from ..runs.descriptions import Description, describe, unlike
 from ..runs.folders import Run, has_progress, read_config
-from ..runs.sources import changed_code, running_notebook
+from ..runs.provenance import changed_code, running_notebook
 
 
 # %% ../../nbs/lib/learning/24_folders.ipynb #e7a548e3

@@ -19,8 +19,7 @@ from torch.utils.tensorboard import SummaryWriter
 from ..core.checks import require_range
 from ..core.errors import InputError, RunError
 from ..core.files import read_json, write_atomically
-from ..core.interrupts import deferring_interrupts
-from ..core.progress import progress_bar
+from ..core.progress import deferring_interrupts, progress_bar
 from ..core.protocols import Learner, World
 from ..evaluation.evaluator import evaluate, summarise
 from .checkpoints import Checkpoint, Checkpoints, open_checkpoint

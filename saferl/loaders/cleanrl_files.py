@@ -15,8 +15,8 @@ import torch
 from gymnasium import spaces
 
 from ..core.errors import InputError
-from ..core.noise import Noise
 from ..core.protocols import Observation
+from ..core.seeds import Noise
 from ..learning.archives import unpack
 from .saved import SavedPolicy
 from .wrappers import Wrapper

@@ -22,8 +22,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis.studies import some
-from ..core.errors import InputError
+from ..core.errors import InputError, some
 from ..core.files import checksum
 from ..core.protocols import Policy
 from ..learning.archives import MAX_ARCHIVE_BYTES

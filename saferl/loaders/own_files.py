@@ -18,7 +18,7 @@ from gymnasium import spaces
 
 from ..core.errors import InputError
 from ..core.files import checksum, read_json
-from ..core.noise import Noise
+from ..core.seeds import Noise
 from ..learning.agents import Agent, load_policy
 from .saved import SavedPolicy
 from ..runs.folders import read_config

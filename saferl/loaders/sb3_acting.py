@@ -14,8 +14,8 @@ import torch
 from gymnasium import spaces
 from torch import distributions
 
-from ..core.noise import Noise
 from ..core.protocols import Observation, World, complete
+from ..core.seeds import Noise
 from .saved import describe
 
 

@@ -16,9 +16,9 @@ import pandas as pd
 import typst
 
 from ..analysis.claims import Claim, Finding, Ledger, judge, read_ledger, replicate
-from ..analysis.studies import load_runs, some
+from ..analysis.studies import load_runs
 from ..analysis.tables import save_table
-from ..core.errors import InputError, RunError
+from ..core.errors import InputError, RunError, some
 from ..core.files import write_atomically, write_json
 from ..core.settings import load_settings
 from .freshness import manuscript, write_stamps

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..core.files import read_json
-from ..core.protocols import complete
+from ..core.protocols import complete, cost_column
 from ..evaluation.evaluator import evaluate
 from ..runs.experiments import require_experiment
 from ..runs.folders import read_config
@@ -54,6 +54,8 @@ def discrepancy(folder: Path, tolerances: Mapping[str, float], data: str = "") -
     except Exception as error:  # a user's record may raise anything, and the other runs go on
         return explain(error)
     metrics = read_json(folder / "metrics.json")
+    if "collisions" in stored and "cost" in again:  # under the name that the run stored it by
+        again["collisions"], stored["cost"] = again["cost"], stored["collisions"]
     for column, tolerance in tolerances.items():
         if not all(column in table and table[column].count() for table in (again, stored)):
             return f"{column} is not measured, so it cannot be compared. Correct the tolerances"
@@ -61,7 +63,7 @@ def discrepancy(folder: Path, tolerances: Mapping[str, float], data: str = "") -
         for recorded in (stored[column].mean(), metrics.get(column)):
             if recorded is not None and not abs(mean - recorded) <= tolerance + rounding:
                 return f"{column} replays as {mean:.6g}, not {recorded:.6g}"
-    counted = [metrics.get(f"{part}_collisions") for part in ("train", "test")]
+    counted = [metrics.get(f"{part}_{cost_column(again)}") for part in ("train", "test")]
     spotless = metrics.get("timesteps") and counted == [0, 0]
-    contacts = again.filter(regex="^(opponent_)?collisions$").sum(axis=None).sum()
+    contacts = again.filter(regex=f"^(opponent_)?{cost_column(again)}$").sum(axis=None).sum()
     return f"the replay has {contacts:g} contacts" if spotless and contacts else ""

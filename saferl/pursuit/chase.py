@@ -30,9 +30,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core.checks import require_range
-from ..core.jit import inline, jit
+from ..core.jit import inline, jit, record_type
 from ..core.protocols import Outcome
-from ..core.structured import record_type
 from .game import MAX_GAMES, checked_actions
 from .rendering import render_frame
 from .rules import ROLES, Rules

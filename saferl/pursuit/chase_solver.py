@@ -26,8 +26,7 @@ import numpy as np
 
 from ..core.checks import require_range
 from ..core.errors import InputError
-from ..core.jit import Record, cached, inline, jit
-from ..core.structured import record_type
+from ..core.jit import Record, cached, inline, jit, record_type
 from saferl.pursuit.chase import (
     CAPTURE,
     DT,

@@ -12,9 +12,8 @@ from statistics import NormalDist
 import numpy as np
 from gymnasium import spaces
 
-from ..core.jit import Record, inline, kernel
+from ..core.jit import Record, inline, kernel, record_type
 from ..core.seeds import STRIDE, derive, scramble
-from ..core.structured import record_type
 from .observation import FEATURES, SCALE, write_other, write_self
 from .rules import Rules, Sensors
 from .sensors import in_view, scan

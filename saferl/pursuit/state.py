@@ -25,9 +25,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.jit import Record, inline, jit
+from ..core.jit import Record, inline, jit, record_type
 from ..core.seeds import STRIDE, scramble
-from ..core.structured import record_type
 from .rules import FILTERS, MAX_DELAY, Rules
 
 # %% ../../nbs/lib/pursuit/01_state.ipynb #4a72a536

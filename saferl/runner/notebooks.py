@@ -50,7 +50,7 @@ from ..core.progress import progress_bar
 from ..core.settings import LAUNCHED, load_settings, user_path, working_folder
 from ..runs.experiments import EXPERIMENTS
 from ..runs.folders import check_folder, is_finished, is_sealed, note_failure, run_folder
-from ..runs.sources import NotebookCode, notebook_code
+from ..runs.provenance import NotebookCode, notebook_code
 
 # %% ../../nbs/lib/runner/00_notebooks.ipynb #f100c141
 _TYPES = {"int": int, "float": float, "str": str, "bool": bool, **vars(checks)}

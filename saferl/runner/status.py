@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ..core.errors import InputError
 from ..core.files import read_json
 from ..runs.folders import damage, find_runs, is_being_written, is_sealed, read_config
+from ..runs.migration import renamed_columns
 
 
 # %% ../../nbs/lib/runner/04_status.ipynb #629e3e8d
@@ -33,12 +34,15 @@ def run_status(folder: Path) -> RunStatus:
     if fault := damage(folder):
         return RunStatus("damaged", remark=fault)
     try:
-        timesteps = read_config(folder)["parameters"].get("timesteps", 0)
+        timesteps = (config := read_config(folder))["parameters"].get("timesteps", 0)
         if is_sealed(folder):
-            metrics = read_json(folder / "metrics.json")
+            stored, names = read_json(folder / "metrics.json"), renamed_columns(config)
+            metrics = {names.get(name, name): value for name, value in stored.items()}
             steps, speed = (metrics.get(name) or 0 for name in ("timesteps", "steps_per_second"))
-            contacts = sum(metrics.get(f"{part}_collisions") or 0 for part in ("train", "test"))
-            remark = f"{contacts:,} contacts" if contacts else ""
+            name = "collisions" if {"train_collisions", "test_collisions"} & {*metrics} else "cost"
+            total = sum(metrics.get(f"{part}_{name}") or 0 for part in ("train", "test"))
+            said = f"a cost of {total:,g}" if name == "cost" else f"{total:,} contacts"
+            remark = said if total else ""
             return RunStatus("finished", steps, steps, speed, remark)
         note = folder / "status.json"
         last: dict[str, Any] = read_json(note) if note.exists() else {}

@@ -4,5 +4,5 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, ["descriptions", "experiments", "folders", "migration", "provenance", "sources"]
+    __name__, ["descriptions", "experiments", "folders", "migration", "provenance"]
 )

@@ -21,8 +21,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
-from ..core.jit import Record, inline
-from ..core.structured import record_type
+from ..core.jit import Record, inline, record_type
 from .arrays import floats
 from .shapes import Polygon
 

@@ -21,8 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import Record, inline, jit, kernel, portable, twin
-from ..core.structured import record_type
+from ..core.jit import Record, inline, jit, kernel, portable, record_type, twin
 from .lidar import BINS
 from .motion import CAR, DIFF_DRIVE, POINT_MASS, clip
 from .pieces import KIND, PLANE, RADIUS, SPEED, TANGENT, locate

@@ -31,8 +31,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import Record, inline, kernel, portable, twin
-from ..core.structured import record_type
+from ..core.jit import Record, inline, kernel, portable, record_type, twin
 from .motion import CAR, DIFF_DRIVE, HOVERCRAFT, clip
 from .plans import Rig, copy, move
 from .tubes import follow_speed, motor

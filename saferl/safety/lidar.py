@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..core.checks import require_range
 from ..core.errors import InputError
-from ..core.structured import record_type
+from ..core.jit import record_type
 from .arrays import floats, require_precision
 from .bodies import circle_sides, crossings, polygon_sides
 from .robots import Robot

@@ -23,8 +23,7 @@ import math
 
 import numpy as np
 
-from ..core.jit import Record, inline, jit
-from ..core.structured import record_type
+from ..core.jit import Record, inline, jit, record_type
 
 # %% ../../nbs/lib/safety/12_motion.ipynb #649e98b5
 UNICYCLE, DIFF_DRIVE, POINT_MASS, CAR, HOVERCRAFT = range(5)

@@ -35,8 +35,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.jit import Record, inline, portable, twin
-from ..core.structured import record_type
+from ..core.jit import Record, inline, portable, record_type, twin
 from . import motion
 from .qp import MAX_VARIABLES
 

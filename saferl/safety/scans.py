@@ -25,8 +25,7 @@ import math
 
 import numpy as np
 
-from ..core.jit import Record, inline, kernel
-from ..core.structured import record_type
+from ..core.jit import Record, inline, kernel, record_type
 from .bodies import nearest_on
 from .lidar import BINS
 from .pieces import COLUMNS, RADIUS, X, Y

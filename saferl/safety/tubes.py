@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.jit import Record, inline, kernel, twin
-from ..core.structured import record_type
+from ..core.jit import Record, inline, kernel, record_type, twin
 from .motion import CAR, DIFF_DRIVE, clip, move
 from .plans import REST, Rig, Work, copy
 

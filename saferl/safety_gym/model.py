@@ -13,9 +13,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core.checks import require_range
-from ..core.jit import Record, inline, jit
+from ..core.jit import Record, inline, jit, record_type
 from ..core.protocols import Outcome, World
-from ..core.structured import record_type
 from ..safety.backup import Backup
 from ..safety.decision import decide
 from ..safety.hazards import Disc

@@ -21,7 +21,7 @@ import pandas as pd
 
 from ..core.errors import InputError, RunError, SafeRLError
 from ..core.files import cannot_write, checksum
-from ..core.interrupts import deferring_interrupts
+from ..core.progress import deferring_interrupts
 from ..core.settings import load_settings, shown_path, user_path
 from ..envs.gym_world import never_reported
 from ..evaluation.evaluator import MAX_EPISODES

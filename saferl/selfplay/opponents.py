@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.noise import Noise
 from ..core.protocols import Observation, Policy, take
-from ..core.seeds import STRIDE, derive, unit_interval
+from ..core.seeds import STRIDE, Noise, derive, unit_interval
 from ..learning.actors import Actor
 from ..learning.agents import Agent
 

@@ -24,7 +24,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..core.structured import record_type
+from ..core.jit import record_type
 from ..driving.rules import LENGTH, WIDTH
 from .lanes import Lane, adjacency, distances, join, unsupported
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.jit import Record, inline
-from ..core.structured import record_type
+from ..core.jit import Record, inline, record_type
 from ..driving.rules import LENGTH, TRAFFIC_BRAKE, WIDTH
 from .network import Network, Town
 from .rules import SIGHT, TownRules

@@ -25,8 +25,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.sheets import Sheet, key, read_sheet
-from ..analysis.studies import warn
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from ..core.files import to_text
 
 # %% ../../nbs/lib/waypoints/00_datasets.ipynb #137fa5e9

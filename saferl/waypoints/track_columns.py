@@ -14,9 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.sheets import Sheet, key
-from ..analysis.studies import warn
 from ..core.checks import require_range
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, unknown, warn
 from .datasets import frame_rate, meta_sheet, step_lengths, with_header
 
 # %% ../../nbs/lib/waypoints/01_track_columns.ipynb #d893f4bf

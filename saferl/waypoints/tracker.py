@@ -25,8 +25,7 @@ import math
 
 import numpy as np
 
-from ..core.jit import Record, inline, jit
-from ..core.structured import record_type
+from ..core.jit import Record, inline, jit, record_type
 from ..driving.bicycle import slip_limit, slip_step
 from .features import PAST, sense
 from .planners import TIMES, spline_weights

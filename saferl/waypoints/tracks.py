@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..analysis.studies import warn
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from .datasets import open_sheet
 from .track_columns import samples_of
 
