@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../nbs/lib/00_package.ipynb #893329e6
 from importlib.util import find_spec
+from pathlib import Path
 
 import lazy_loader
 
@@ -14,7 +15,8 @@ import lazy_loader
 __version__ = "0.1.0"
 
 if __name__ == "saferl":
-    __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+    __getattr__, __dir__, _offered = lazy_loader.attach_stub(__name__, __file__)
+    __all__ = [name for name in _offered if not Path(__file__).with_name(name).is_dir()]
 
 # %% ../nbs/lib/00_package.ipynb #b489037e
 if __name__ == "saferl" and find_spec("gymnasium"):

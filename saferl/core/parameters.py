@@ -59,8 +59,19 @@ def param(default: Any, meaning: str) -> Any:
 class Config(BaseModel):
     """The parameters of an experiment. Subclass it, with a `param` for each.
 
+    Args:
+        **data: The values that differ from the defaults. `of` gives the clearer errors.
+
     Attributes:
         in_cell: The parameters that the notebook's cell shows. The others may be added there.
+
+    Examples:
+        >>> from saferl import Config
+        >>> from saferl.core.parameters import param
+        >>> class Swing(Config):
+        ...     gravity: float = param(9.8, "m/s^2")
+        >>> Swing.of({"gravity": "1.6"}).gravity
+        1.6
     """
 
     model_config = ConfigDict(

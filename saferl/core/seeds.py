@@ -23,7 +23,6 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from .errors import require_known
-from .seeds import STRIDE, EpisodeSeeds, derive, scramble
 
 # %% ../../nbs/lib/core/06_seeds.ipynb #7fdc9c24
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
