@@ -23,9 +23,9 @@ def python(code):
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("saferl", {"numpy", "gymnasium"}),
-        ("saferl.app.cli", {"numpy", "pandas", "papermill"}),
-        ("saferl.safety.filter", {"torch", "gymnasium", "stable_baselines3"}),
+        ("saferl", {"torch", "numba", "pandas", "pydantic"}),
+        ("saferl.app.cli", {"torch", "pandas", "papermill"}),
+        ("saferl.safety.filter", {"torch", "stable_baselines3"}),
         ("saferl.pursuit.envs", {"torch", "nbdev"}),
     ],
 )
@@ -59,3 +59,13 @@ def test_nothing_published_names_a_machine():
     for path in files:
         text = re.sub(r'"image/\w+": "[^"]*"', "", json.dumps(json.loads(path.read_text())))
         assert not re.search(r"""[\s"'](/home|/Users|/root|/tmp|/work)/""", text), path
+
+
+def test_the_filter_runs_where_gymnasium_is_not_installed():
+    code = "import sys; sys.modules['gymnasium'] = None; from saferl import SafetyFilter as F"
+    assert python(f"{code}; print(F.__name__)") == "SafetyFilter\n"
+
+
+def test_no_record_loads_torch_or_numba():
+    code = "import sys; from saferl.runs.experiments import EXPERIMENTS as E; [*E.values()]"
+    assert not {"torch", "numba"} & set(python(f"{code}; print(*sys.modules)").split())

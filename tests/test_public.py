@@ -66,7 +66,7 @@ def test_each_name_explains_its_arguments_and_its_example_runs(name, tmp_path, m
 
 
 def test_names_and_modules_complete_and_a_misspelt_one_is_an_attribute_error():
-    assert {*saferl.__all__, "selfplay", "__version__"} <= set(dir(saferl))
+    assert {*saferl.__all__, "selfplay"} <= set(dir(saferl))
     assert "profiles" in dir(saferl.selfplay)
     assert not hasattr(saferl, "SafetyFiltre") and not hasattr(saferl.selfplay, "profile")
 

@@ -17,7 +17,7 @@ import pytest
 from stable_baselines3 import PPO
 
 from saferl import Experiment, GymWorld, Run, Study, evaluate, register_experiment, verify_study
-from saferl.analysis.figures import METHOD_STYLES, label
+from saferl.analysis.figures import label
 from saferl.app.cli import main
 from saferl.core.errors import InputError
 from saferl.core.files import checksum
@@ -61,12 +61,9 @@ def command(number):
 def forgetting(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    before = [(table, dict(table)) for table in (EXPERIMENTS, METHOD_STYLES)]
+    monkeypatch.setattr(EXPERIMENTS, "registered", {})
     yield
     sys.modules.pop("swing", None)
-    for table, entries in before:
-        table.clear()
-        table.update(entries)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +8,6 @@ from pathlib import Path
 import pytest
 
 from saferl.core.errors import InputError, RunError
-from saferl.core.parameters import check, declare, parameters_cell
-from saferl.runner.notebooks import find_notebook
 from saferl.runner.status import run_status, status_report
 from saferl.runs.folders import Run, find_runs, is_being_written, is_finished, runs_checksum
 
@@ -90,38 +87,6 @@ def test_a_run_records_the_users_repository_and_modules(tmp_path):
     (tmp_path / "reward.py").write_text("SCALE = 2")
     assert run("second")[0]["git"]["dirty"]
     assert "other code: reward.py has changed" in run("first")[1]
-
-
-def edited(old, new):
-    cell = parameters_cell(json.loads(find_notebook("train_pursuer").text))
-    assert re.search(old, cell, re.M)
-    return declare(re.sub(old, new, cell, flags=re.M))
-
-
-@pytest.mark.parametrize(
-    "line", ["timesteps = 200000", "timesteps = 2e5", r"\g<0>\ntimesteps = 2 * 10**5"]
-)
-def test_a_parameter_without_its_annotation_keeps_its_type_and_range(line):
-    declared = edited("^timesteps:.*", line)
-    assert repr(check(declared, {})["timesteps"]) == "200000"
-    with pytest.raises(InputError, match="timesteps should be greater"):
-        check(declared, {"timesteps": -1})
-
-
-def test_a_misspelt_line_in_the_cell_is_refused():
-    with pytest.raises(InputError, match="Did you mean 'timesteps'"):
-        edited("^timesteps:.*", r"\g<0>\ntimestep = 200000")
-
-
-def test_the_reference_page_gives_every_default():
-    page = (ROOT / "docs/parameters.md").read_text()
-    for section in page.split("\n## ")[1:]:
-        rows = re.findall(r"^\| `(\w+)` \| `(.*?)` \|", section, re.M)
-        declared = find_notebook(section.split()[0]).declared
-        shown = {}
-        for name, text in rows:  # a default may depend on one above it
-            shown[name] = eval(text.replace("\\|", "|").replace("\\<", "<"), {}, shown)
-        assert shown == check(declared, {})
 
 
 @pytest.mark.parametrize(

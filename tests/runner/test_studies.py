@@ -9,7 +9,6 @@ import pytest
 from saferl.analysis.claims import read_ledger
 from saferl.app.cli import main
 from saferl.core.errors import InputError
-from saferl.core.parameters import check
 from saferl.paper.integrity import take_stock
 from saferl.paper.reproduce import schedule
 from saferl.runner import notebooks
@@ -23,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
 def test_a_study_states_every_parameter_and_its_stored_runs_have_them(study):
-    declared = set(find_notebook(study.experiment).declared) - {"out", "resume_from"}
+    declared = set(find_notebook(study.experiment).config.model_fields) - {"out", "resume_from"}
     assert all(declared == set(given) for given in study.runs().values())
     stock = take_stock(study, ROOT / "runs")
     assert (len(stock.runs), stock.unlike, stock.damaged) == (len(study.runs()), [], [])
@@ -34,11 +33,9 @@ def test_editing_a_parameters_cell_changes_neither_a_study_nor_the_demo(tmp_path
     shutil.copy(ROOT / "settings.ini", tmp_path)
     mine = tmp_path / "nbs/experiments/train_pursuer.ipynb"
     mine.parent.mkdir(parents=True)
-    text = re.sub(
-        r'"timesteps: .*', r'"timesteps = 200000\\n",', find_notebook("train_pursuer").text
-    )
-    mine.write_text(re.sub(r'"(margin: .*? = )[\d.]+', r'"\g<1>0.9', text))
-    defaults = check(find_notebook("train_pursuer").declared, {})
+    edits = r'"timesteps = 200000\\nmargin = 0.9\\n",'
+    mine.write_text(re.sub(r'"timesteps = .*', edits, find_notebook("train_pursuer").text))
+    defaults = find_notebook("train_pursuer").config.defaults()
     assert (defaults["timesteps"], defaults["margin"]) == (200_000, 0.9)
 
     assert not plan(STUDIES["safety"], ROOT / "runs").remaining
@@ -48,7 +45,7 @@ def test_editing_a_parameters_cell_changes_neither_a_study_nor_the_demo(tmp_path
     monkeypatch.setattr(notebooks, "execute_interruptibly", lambda *job: asked.append(job))
     assert main(["demo"]) == 0
     [(notebook, given)] = asked
-    assert set(given) == set(notebook.declared)
+    assert set(given) == set(notebook.config.model_fields)
     assert (given["timesteps"], given["margin"]) == (1_000_000, 0.0)
 
 
@@ -131,7 +128,7 @@ def test_every_experiment_has_a_record_that_names_its_notebooks_parameters():
     for name in {study.experiment for study in STUDIES.values()}:
         record, notebook = EXPERIMENTS[name], find_notebook(name)
         named = {*record.parameters, *record.quick, *record.depends_on, *record.may_change}
-        assert notebook.experiment == name and named <= set(notebook.declared)
+        assert notebook.experiment == name and named <= set(notebook.config.model_fields)
 
 
 def test_each_study_is_reproduced_after_those_that_it_reads():
