@@ -32,8 +32,7 @@ from gymnasium import spaces
 from ..core.checks import require_range
 from ..core.jit import inline, jit, record_type
 from ..core.protocols import Outcome
-from .game import MAX_GAMES, checked_actions
-from .rendering import render_frame
+from .game import MAX_GAMES, arena_frame, checked_actions
 from .rules import ROLES, Rules
 from .state import uniform
 from ..safety.robots import advance, to_body
@@ -204,7 +203,7 @@ class ChaseGame:
 
     def render(self, slot: int) -> np.ndarray:
         """The 12 m around the start."""
-        return render_frame(Rules(12, 12), self.poses[slot].view(_POSE)[:, 0], np.zeros((0, 3)))
+        return arena_frame(Rules(12, 12), self.poses[slot].view(_POSE)[:, 0], np.zeros((0, 3)))
 
     def state_dict(self) -> dict[str, Any]:
         return {"episodes": self.episodes.copy(), "poses": self.poses.copy()}

@@ -19,11 +19,10 @@ from ..envs.game_spec import GameSpec
 from ..envs.single_agent import SingleAgentView
 from .chase import LONGEST, MAX_STEPS, ChaseGame
 from .chase_players import Direct
+from .envs import Navigation
 from .game import PursuitGame
-from .navigation import Navigation
-from .players import Wander
+from .players import Hider, Seeker, Wander
 from .rules import Player, Rules, Sensors
-from .sensing_players import Hider, Seeker
 from ..safety.robots import Unicycle
 
 

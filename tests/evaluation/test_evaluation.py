@@ -17,7 +17,7 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from saferl.app.cli import main
-from saferl.benchmarks.evaluation import evaluation_bench
+from saferl.benchmarks.bench import evaluation_bench
 from saferl.core.errors import InputError, RunBusyError, RunError
 from saferl.core.seeds import EpisodeSeeds
 from saferl.learning.actors import Actor

@@ -21,7 +21,7 @@ from saferl.learning.recurrent import new_player
 from saferl.learning.residual import ResidualLearner
 from saferl.pursuit.envs import make_world
 from saferl.pursuit.game_specs import arena, arena_rules
-from saferl.pursuit.sensing_players import Hider
+from saferl.pursuit.players import Hider
 
 SETTINGS = PPOSettings(25, 150, 2, 1e-3, entropy_bonus=0.05)  # the last minibatch is a short one
 

@@ -10,7 +10,7 @@ from saferl.learning.methods import METHODS, make_learner
 from saferl.learning.ppo import PPOSettings
 from saferl.learning.trainer import train
 from saferl.paper.replays import replay
-from saferl.pursuit.scenarios import scenario_world
+from saferl.pursuit.experiments import pursuer_world
 from saferl.runs.folders import Run
 
 HERE = Path(__file__).parent
@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 
 def world_of(parameters, num_envs):
     method = METHODS[parameters["method"]]
-    return scenario_world(parameters, num_envs, filter=method.filter, rows=method.rows)
+    return pursuer_world(parameters, num_envs, filter=method.filter, rows=method.rows)
 
 
 @pytest.mark.parametrize("method", ["ppo", "filter", "cbf-beta", "barriernet"])

@@ -77,7 +77,7 @@ def least_gap(world, steps):
 
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.sampled_from(["full", "guard"]), st.integers(0, 8), st.floats(0, 0.05), st.floats(0.5, 3))
-def test_a_guarded_rammer_touches_nothing(kind, delay, error, accel):
+def test_a_checked_rammer_touches_nothing(kind, delay, error, accel):
     world = started(20, filter=kind, robot=DiffDrive(accel=accel), delay=delay, pose_error=error)
     least, report = least_gap(world, 200), world.report(np.arange(20))
     assert least > 0 and report["least_clearance"].min() == pytest.approx(least, abs=1e-4)
@@ -101,7 +101,7 @@ def test_a_command_arrives_after_the_delay_and_the_speed_ramps():
     assert np.allclose(speeds, [0, 0, 0.075, 0.15])
 
 
-def test_without_the_guard_it_touches_and_the_guard_rate_is_blank():
+def test_without_the_backup_check_it_touches_and_its_rate_is_blank():
     table = evaluate(PurePursuit(), make_world(20, filter="off", **REAL), 20)
     assert table.collisions.sum() > 0 and table.guard_rate.isna().all()
 
@@ -125,7 +125,7 @@ def test_episodes_depend_neither_on_the_batch_nor_on_a_save():
         (lambda: make_world(**REAL, overspeed=1.2), "no sensors, pose_noise or overspeed"),
         (lambda: make_world(pose_error=0.02), "for a DiffDrive"),
         (lambda: make_parallel_env(robot=DiffDrive()), "Only the pursuer"),
-        (lambda: make_world(recovery="all"), "True, False or None"),
+        (lambda: make_world(recovery="all"), "recovery should be a valid boolean"),
     ],
 )
 def test_what_the_game_cannot_guarantee_is_refused(make, message):

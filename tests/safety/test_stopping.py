@@ -26,7 +26,7 @@ from saferl import (
     Status,
     Unicycle,
 )
-from saferl.benchmarks.arrivals import NONE, SMALL, Driver, arrival_table
+from saferl.benchmarks.arrivals import NONE, SMALL, GoalSeeker, arrival_table
 from saferl.benchmarks.ramming import ROBOTS, ram, ramming_audit, ramming_table, random_robot
 from saferl.benchmarks.scenes import SHAPES, Scene, Trial
 
@@ -36,7 +36,7 @@ BUILT_IN = [DiffDrive(), PointMass(), PointMass(3), Car(), Unicycle()]
 def go(robot, safe, state, goal, steps, seen=lambda step: None):
     """Head for `goal`, with the filter's own delay. Returns the states and the statuses."""
     queue, path, statuses = deque(np.zeros((safe.delay, robot.dims))), [np.array(state, float)], []
-    driver = Driver(robot, 1)
+    driver = GoalSeeker(robot, 1)
     for step in range(steps):
         way = np.pad(goal - path[-1][: robot.dims], (0, 3 - robot.dims))
         if np.linalg.norm(way) < 0.3:
@@ -117,7 +117,7 @@ def test_two_filtered_robots_pass_each_other_without_touching(robot):
     states, goals = np.zeros((2, robot.state_size)), np.array([[3.0, 0, 0], [-3, 0, 0]])
     states[:, 0], states[1, 2] = (-3, 3), np.pi * bool(robot.heading)
     filters, queue = [SafetyFilter(robot, delay=2) for _ in states], deque(np.zeros((2, 2, 2)))
-    closest, driver = np.full(2, np.inf), Driver(robot, 2)
+    closest, driver = np.full(2, np.inf), GoalSeeker(robot, 2)
     for _ in range(600):
         way = goals - np.pad(states[:, :2], [(0, 0), (0, 1)])
         closest, commands = (
