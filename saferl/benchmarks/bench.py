@@ -67,8 +67,8 @@ from ..safety.ideal import Barrier
 from ..safety.layer import QPLayer
 from ..safety.robots import Unicycle
 from ..scoring.evaluation import evaluate_checkpoint
-from ..selfplay.opponents import Mixture, freeze
-from ..selfplay.sides import Side
+from ..selfplay.profiles import Mixture, freeze
+from ..selfplay.responses import Side
 from ..selfplay.simultaneous import BothSides, Pair
 from ..town.drivers import RuleBased
 from ..town.envs import Map, task

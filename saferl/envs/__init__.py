@@ -16,6 +16,5 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "sb3",
         "schedule",
         "single_agent",
-        "teams",
     ],
 )

@@ -9,6 +9,7 @@ __all__ = ["GameSpec", "Match"]
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ class GameSpec:
     """A zero-sum game, how it is scored, and the scripted players that come with it.
 
     Attributes:
-        make_game: Builds the `Game` with the given number of slots.
+        make_game: Builds the `Game` with the given number of environments.
         payoff: Given the first player's episode table, returns each episode's payoff.
         payoff_range: The least and the greatest payoff.
         horizon: The decisions in the longest episode.
@@ -48,6 +49,19 @@ class GameSpec:
     def players(self) -> tuple[str, str]:
         return self.make_game(1).players
 
+    @property
+    def views(self) -> Mapping[str, Any]:
+        """Each side's observation space."""
+        return self.make_game(1).observation_spaces
+
+    def for_training(self, num_envs: int) -> Game:
+        """The game in which the players learn."""
+        return (self.make_training_game or self.make_game)(num_envs)
+
+    def scripted(self, player: str) -> dict[str, Policy]:
+        """New scripted players of that side, by name, weakest first."""
+        return {name: make() for name, make in self.scripts.get(player, {}).items()}
+
     def rival(self, player: str) -> str:
         """The other side."""
         return self.players[1 - self.players.index(player)]
@@ -71,7 +85,7 @@ class Match(SingleAgentView):
         own = outcomes[self.player]
         return own._replace(cost=own.cost + outcomes[self.other].cost)
 
-    def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:
-        theirs = self.game.report(self.other, slots)
-        shared = {f"opponent_{k}": theirs[k] for k in ("collisions", "stalls") if k in theirs}
-        return super().report(slots) | shared
+    def report(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        theirs = self.game.report(self.other, indices)
+        shared = (name for name in ("collisions", "cost", "stalls") if name in theirs)
+        return super().report(indices) | {f"opponent_{name}": theirs[name] for name in shared}

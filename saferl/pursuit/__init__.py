@@ -8,7 +8,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     [
         "chase",
         "chase_audit",
-        "chase_drawing",
         "chase_players",
         "chase_solver",
         "contacts",

@@ -13,7 +13,7 @@ __all__ = [
     "Pose",
     "CHASE_FEATURES",
     "SCALE",
-    "drive",
+    "move_robot",
     "relative",
     "time_to_capture",
     "chase_features",
@@ -46,7 +46,7 @@ Pose = tuple[float, float, float, float]  # x, y, cos, sin
 
 
 @inline
-def drive(side: int, pose: Pose, speed: float, turn: float) -> Pose:
+def move_robot(side: int, pose: Pose, speed: float, turn: float) -> Pose:
     """One robot's pose after an action in [-1, 1]."""
     v = (min(max(speed, -1.0), 1.0) + 1) / 2 * SPEEDS[side]
     omega = min(max(turn, -1.0), 1.0) * TURN_RATES[side]
@@ -106,8 +106,10 @@ def poses_in(features: np.ndarray) -> np.ndarray:
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #c6cdcc08
 @jit
-def _start(episodes: np.ndarray, poses: np.ndarray, slots: np.ndarray, close_share: float) -> None:
-    for i in slots:
+def _start(
+    episodes: np.ndarray, poses: np.ndarray, indices: np.ndarray, close_share: float
+) -> None:
+    for i in indices:
         r = uniform(episodes[i], 1.0, 3.0)
         if uniform(episodes[i], 0.0, 1.0) < close_share:
             r = CAPTURE + 0.005 + 0.5 * uniform(episodes[i], 0.0, 1.0) ** 2
@@ -142,8 +144,8 @@ def _step(
             continue
         x0, y0 = poses[i, 1, 0] - poses[i, 0, 0], poses[i, 1, 1] - poses[i, 0, 1]
         left = -1.0 if to_body(x0, y0, poses[i, 0, 2], poses[i, 0, 3])[1] < 0 else 1.0
-        poses[i, 0] = drive(0, _pose(poses, i, 0), pursuer[i, 0], left * pursuer[i, 1])
-        poses[i, 1] = drive(1, _pose(poses, i, 1), evader[i, 0], left * evader[i, 1])
+        poses[i, 0] = move_robot(0, _pose(poses, i, 0), pursuer[i, 0], left * pursuer[i, 1])
+        poses[i, 1] = move_robot(1, _pose(poses, i, 1), evader[i, 0], left * evader[i, 1])
         x1, y1 = poses[i, 1, 0] - poses[i, 0, 0], poses[i, 1, 1] - poses[i, 0, 1]
         elapsed = time_to_capture(x0, y0, x1, y1)
         captured, elapsed = elapsed <= DT, min(elapsed, DT)
@@ -171,11 +173,11 @@ class ChaseGame:
         self.observation_spaces = dict.fromkeys(ROLES, seen)
         self.action_spaces = {role: spaces.Box(-1, 1, (2,), np.float32) for role in ROLES}
 
-    def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
-        slots = np.arange(self.num_envs)[slots]  # compiled code does not check its indices
-        self.episodes[slots] = np.zeros((), _EPISODE)
-        self.episodes["random"][slots] = seeds
-        _start(self.episodes, self.poses, slots, self.close_share)
+    def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:
+        indices = np.arange(self.num_envs)[indices]  # compiled code does not check its indices
+        self.episodes[indices] = np.zeros((), _EPISODE)
+        self.episodes["random"][indices] = seeds
+        _start(self.episodes, self.poses, indices, self.close_share)
 
     def observe(self, player: str) -> np.ndarray:
         return chase_features(_relative_poses(self.poses))
@@ -191,8 +193,8 @@ class ChaseGame:
         outcome = Outcome(reward, np.zeros_like(reward), ended & caught, ended & ~caught)
         return {"pursuer": outcome, "evader": outcome._replace(reward=-reward)}
 
-    def report(self, player: str, slots: np.ndarray) -> dict[str, np.ndarray]:
-        episodes, side = self.episodes[slots], ROLES.index(player)
+    def report(self, player: str, indices: np.ndarray) -> dict[str, np.ndarray]:
+        episodes, side = self.episodes[indices], ROLES.index(player)
         return {
             "episode_return": episodes["pursuer_return"] * (1 - 2 * side),
             "length": episodes["steps"],
@@ -201,9 +203,9 @@ class ChaseGame:
             "seconds": episodes["seconds"],
         }
 
-    def render(self, slot: int) -> np.ndarray:
+    def render(self, index: int) -> np.ndarray:
         """The 12 m around the start."""
-        return arena_frame(Rules(12, 12), self.poses[slot].view(_POSE)[:, 0], np.zeros((0, 3)))
+        return render_frame(Rules(12, 12), self.poses[index].view(_POSE)[:, 0], np.zeros((0, 3)))
 
     def state_dict(self) -> dict[str, Any]:
         return {"episodes": self.episodes.copy(), "poses": self.poses.copy()}

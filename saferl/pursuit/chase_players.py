@@ -13,13 +13,7 @@ import numpy as np
 from ..core.errors import require_known
 from ..core.protocols import Policy
 from .chase import CHASE_FEATURES, chase_features, poses_in
-from saferl.pursuit.chase_solver import (
-    COMMANDS,
-    solve_chase,
-    values_against,
-    values_against_odds,
-    with_lapse,
-)
+from .chase_solver import COMMANDS, solve_chase, values_against, values_against_odds
 from .players import Script, towards
 from .rules import ROLES
 
@@ -46,15 +40,14 @@ class Optimal(Script):
 class BestResponse(Script):
     """Plays `role` so as to do best against `target`."""
 
-    def __init__(self, role: str, target: Policy, resolution: int = 64, doubt: float = 0.0) -> None:
-        self.side, self.doubt = _side(role), doubt
-        self.target = cast(Any, target)
+    def __init__(self, role: str, target: Policy, resolution: int = 64) -> None:
+        self.side, self.target = _side(role), cast(Any, target)
         self._random = getattr(target, "samples", False)
         if self._random:
             commands, _ = self.target.odds(np.zeros((1, len(CHASE_FEATURES))))
             self.values = values_against_odds(self._odds_at, commands, 1 - self.side, resolution)
         else:
-            self.values = values_against(self._action_at, 1 - self.side, resolution, doubt)
+            self.values = values_against(self._action_at, 1 - self.side, resolution)
 
     def _action_at(self, poses: np.ndarray) -> np.ndarray:
         return self.target.predict(chase_features(poses))[0]
@@ -67,10 +60,7 @@ class BestResponse(Script):
         if self._random:
             commands, odds = self.target.odds(seen)
             return commands[None].astype(float), odds
-        theirs = np.array(self.target.predict(seen)[0][:, None], float)
-        if self.doubt:
-            return with_lapse(theirs), np.array([[1 - self.doubt, self.doubt]])
-        return theirs, np.ones((1, 1))
+        return np.array(self.target.predict(seen)[0][:, None], float), np.ones((1, 1))
 
     def act(self, seen: np.ndarray) -> np.ndarray:
         poses, (theirs, odds) = poses_in(seen), self._expect(seen)

@@ -11,7 +11,6 @@ __all__ = [
     "grid_poses",
     "Values",
     "solve_chase",
-    "with_lapse",
     "values_against",
     "values_against_odds",
 ]
@@ -33,7 +32,7 @@ from saferl.pursuit.chase import (
     LONGEST,
     SPEEDS,
     Pose,
-    drive,
+    move_robot,
     relative,
     time_to_capture,
 )
@@ -94,9 +93,12 @@ def _moves(
         start = poses[n, 0], poses[n, 1], poses[n, 2], poses[n, 3]
         ours, theirs = pursuer[n % len(pursuer)], evader[n % len(evader)]
         for b in range(len(theirs)):
-            other = drive(1, start, theirs[b, 0], theirs[b, 1])
+            other = move_robot(1, start, theirs[b, 0], theirs[b, 1])
             for a in range(len(ours)):
-                one, move = drive(0, (0.0, 0.0, 1.0, 0.0), ours[a, 0], ours[a, 1]), moves[n, a, b]
+                one, move = (
+                    move_robot(0, (0.0, 0.0, 1.0, 0.0), ours[a, 0], ours[a, 1]),
+                    moves[n, a, b],
+                )
                 move.cell = -1
                 move.time = time_to_capture(
                     start[0], start[1], other[0] - one[0], other[1] - one[1]
@@ -263,11 +265,7 @@ def solve_chase(resolution: int = 96, pursuer_first: bool = True) -> Values:
     return Values(np.load(io.BytesIO(cached("pursuit", name, solve))))
 
 
-def with_lapse(actions: np.ndarray) -> np.ndarray:
-    """n x 1 x 2 actions, each beside its lapse: the same turn, with standing and going swapped."""
-    return actions * np.array([[1.0, 1.0], [-1.0, 1.0]])
-
-
+# %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #e82bf80f
 def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.ndarray:
     parts = np.array_split(grid_poses(resolution), resolution)
     answers = np.concatenate([policy(part) for part in parts], dtype=float)
@@ -276,25 +274,11 @@ def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.
     return answers
 
 
-def _against_chance(actions: np.ndarray, odds: np.ndarray, side: int, resolution: int) -> Values:
-    sides = (actions, COMMANDS[None]) if side == 0 else (COMMANDS[None], actions)
-    return _solved(resolution, sides[0], sides[1], 1 if side else -1, odds)
-
-
-def values_against(
-    act: Callable[[np.ndarray], np.ndarray], side: int, resolution: int, doubt: float = 0.0
-) -> Values:
-    """The value when `side` (0 for the pursuer) plays `act(poses)` and the other its best.
-
-    With the probability `doubt`, in each step, `side` lapses instead.
-    """
-    require_range(0, 1, doubt=doubt)
+def values_against(act: Callable[[np.ndarray], np.ndarray], side: int, resolution: int) -> Values:
+    """The value when `side` (0 for the pursuer) plays `act(poses)` and the other its best."""
     frozen = _on_grid(act, resolution)[:, None]
-    if not doubt:
-        sides = (frozen, COMMANDS[None]) if side == 0 else (COMMANDS[None], frozen)
-        return _solved(resolution, sides[0], sides[1], 1)
-    odds = np.tile([1 - doubt, doubt], (len(frozen), 1))
-    return _against_chance(with_lapse(frozen), odds, side, resolution)
+    sides = (COMMANDS[None], frozen) if side else (frozen, COMMANDS[None])
+    return _solved(resolution, *sides, 1)
 
 
 def values_against_odds(
@@ -305,4 +289,6 @@ def values_against_odds(
     chances = _on_grid(odds, resolution)
     chances[chances < 1e-3] = 0  # such a command is not worth looking up
     chances /= chances.sum(axis=1, keepdims=True)
-    return _against_chance(np.array(commands, float)[None], chances, side, resolution)
+    drawn = np.array(commands, float)[None]
+    sides = (COMMANDS[None], drawn) if side else (drawn, COMMANDS[None])
+    return _solved(resolution, *sides, 1 if side else -1, chances)

@@ -28,9 +28,8 @@ from saferl.pursuit.game_specs import spec_for
 from saferl.runs.folders import Run, find_runs, read_config
 from saferl.scoring.evaluation import Evaluation, evaluate_checkpoint
 from saferl.scoring.options import OPTIONS, resolve_options
-from saferl.selfplay.matches import play
-from saferl.selfplay.opponents import Mixture, freeze
-from saferl.selfplay.profiles import load_profile, profile_files
+from saferl.selfplay.matches import play_match
+from saferl.selfplay.profiles import Mixture, freeze, load_profile, profile_files
 
 ROOT = Path(__file__).parents[2]
 
@@ -436,7 +435,7 @@ def test_a_self_play_result_is_played_as_its_own_test_plays_it(game):
     files, shelf = profile_files(profile), Checkpoints(run.folder / "checkpoints")
     shelf.save(10, {}, files)
     Checkpoints(shelf.folder / "evader").save(5, {}, {"policy.pt": files["evader.pt"]})
-    expected = play(contest, load_profile(shelf.latest().folder), 8).drop(columns="payoff")
+    expected = play_match(contest, load_profile(shelf.latest().folder), 8).drop(columns="payoff")
     assert evaluate_checkpoint("run", episodes=8).episodes[expected.columns].equals(expected)
 
     for name, content in files.items():

@@ -98,7 +98,7 @@ class Tug(ParallelEnv):
         return dict.fromkeys(actions, self.wind), rewards, ended, {}, {}
 
 
-@pytest.mark.parametrize("method", ["simultaneous", "population"])
+@pytest.mark.parametrize("method", ["simultaneous", "psro"])
 def test_a_team_and_a_continuous_rival_each_learn_to_pull_their_hardest(method):
     hasty = replace(RESPONSE, learning_rate=5e-3)  # there is no cycle here to damp
     players, env = train_game(Tug(), 16_000, method=method, settings=hasty), Tug()
@@ -191,7 +191,7 @@ def test_a_folder_never_answers_for_another_game(given, tmp_path):
 def test_an_attack_s_folder_never_answers_for_another_game(tmp_path):
     players, short = train_game(tug(2), 1000), {"timesteps": 500, "episodes": 8, "out": tmp_path}
     assert attack_game(players, **short).budgets.equals(attack_game(players, **short).budgets)
-    elsewhere = replace(players, contest=train_game(tug(3), 1000).contest)
+    elsewhere = replace(players, game=train_game(tug(3), 1000).game)
     with pytest.raises(RunError, match="held"):
         attack_game(elsewhere, **short)
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+import torch
 
 from saferl import GymWorld, InputError, evaluate
 from saferl.learning.actors import Actor
-from saferl.selfplay.opponents import Mixture, freeze
-from saferl.selfplay.profiles import load_profile, profile_files
+from saferl.learning.agents import Agent
+from saferl.learning.categorical import CategoricalActor
+from saferl.selfplay.profiles import Mixture, freeze, load_profile, profile_files
 
 SEEN = np.zeros(3)
 
@@ -46,3 +48,12 @@ def test_the_draws_of_an_evaluation_do_not_outlive_it(pursuer):
         pursuer.predict(SEEN)
     firsts = np.array([pursuer.predict(SEEN, episode_start=True)[0][0] for _ in range(600)])
     assert abs((firsts > 0).mean() - 0.25) < 0.11
+
+
+def test_the_two_sides_do_not_toss_the_same_coins():
+    torch.manual_seed(0)
+    players, indices = [Agent(CategoricalActor(1, samples=True)) for _ in range(2)], np.arange(3000)
+    for player in players:
+        player.reset(indices, indices)
+    one, other = (player.predict(np.zeros((3000, 1)))[0] for player in players)
+    assert abs((one == other).all(axis=1).mean() - 1 / 6) < 0.04

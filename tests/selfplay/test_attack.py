@@ -1,0 +1,50 @@
+import copy
+
+import torch
+
+from saferl.learning.ppo import PPOSettings
+from saferl.learning.recurrent import new_player
+from saferl.pursuit.chase_players import Direct
+from saferl.pursuit.game_specs import chase
+from saferl.selfplay.attack import Attack, AttackPlan, findings
+from saferl.selfplay.profiles import freeze
+from saferl.selfplay.responses import Responder
+
+
+def attack_on_scripts():
+    """Three known evaders, of which `own` stands still, against a slow pursuer."""
+    game = chase()
+
+    def player(side, eagerness=0.0):
+        actor = new_player(game.views[side], policy="sampling")
+        actor.body[-1].bias.data[0] += eagerness  # for going straight on
+        actor.body[-1].bias.data[3] -= eagerness
+        return actor
+
+    torch.manual_seed(0)
+    known = {n: freeze(player("evader", e)) for n, e in {"own": -9, "quick": 9, "slow": 2}.items()}
+    plan = AttackPlan(1200, 2, 200, 400, budgets=3, select_episodes=30, episodes=20)
+    responder = Responder(game, PPOSettings(10, 100), envs=20)
+    scripts = {"pursuer": Direct("pursuer", pace=0.3), "evader": Direct("evader")}
+    return Attack(responder, scripts, {"evader": known}, player, plan)
+
+
+def test_an_attack_starts_from_the_two_best_and_from_its_target_and_resumes_exactly():
+    whole, saved = attack_on_scripts(), []
+    while not whole.done:
+        whole.iterate()
+        saved.append(copy.deepcopy(whole.state_dict()))
+    starts = whole.starts["evader"]
+    ranked = [name for name in whole.scores["evader"].index if name != "incumbent"]
+    assert [starts["warm"], starts["warm-2"], starts["warm-own"]] == ranked
+    assert whole.timesteps == 2 * 1200 + 400 + 2 * 200
+
+    resumed = attack_on_scripts()
+    resumed.load_state_dict(saved[1])
+    while not resumed.done:
+        resumed.iterate()
+    tables = findings(whole)
+    assert all(table.equals(tables[name]) for name, table in findings(resumed).items())
+    assert tables["budgets"].budget.tolist() == [0, 400, 800, 1200]
+    assert {"warm@400", "warm-2@800", "fresh"} <= set(tables["candidates"].candidate)
+    assert tables["budgets"].evader_pick[0] in ("incumbent", "quick", "slow")
