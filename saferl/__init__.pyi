@@ -28,6 +28,7 @@ from .learning.ppo import PPOSettings as PPOSettings
 from .learning.trainer import train as train
 from .loaders.loading import open_policy as open_policy
 from .paper.verify import verify_study as verify_study
+from .readers.tracks import read_tracks as read_tracks
 from .runner.studies import Study as Study
 from .runner.sweep import sweep as sweep
 from .runs.experiments import Experiment as Experiment
@@ -60,7 +61,6 @@ from .selfplay.loop import SelfPlay as SelfPlay
 from .selfplay.own_games import attack_game as attack_game
 from .selfplay.own_games import train_game as train_game
 from .selfplay.profiles import load_profile as load_profile
-from .waypoints.tracks import read_tracks as read_tracks
 
 from . import analysis as analysis
 from . import app as app
@@ -73,6 +73,7 @@ from . import learning as learning
 from . import loaders as loaders
 from . import paper as paper
 from . import pursuit as pursuit
+from . import readers as readers
 from . import runner as runner
 from . import runs as runs
 from . import safety as safety

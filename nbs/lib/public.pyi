@@ -27,6 +27,7 @@ from saferl.learning.ppo import PPOSettings as PPOSettings
 from saferl.learning.trainer import train as train
 from saferl.loaders.loading import open_policy as open_policy
 from saferl.paper.verify import verify_study as verify_study
+from saferl.readers.tracks import read_tracks as read_tracks
 from saferl.runner.studies import Study as Study
 from saferl.runner.sweep import sweep as sweep
 from saferl.runs.experiments import Experiment as Experiment
@@ -59,4 +60,3 @@ from saferl.selfplay.loop import SelfPlay as SelfPlay
 from saferl.selfplay.own_games import attack_game as attack_game
 from saferl.selfplay.own_games import train_game as train_game
 from saferl.selfplay.profiles import load_profile as load_profile
-from saferl.waypoints.tracks import read_tracks as read_tracks

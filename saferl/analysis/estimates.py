@@ -7,6 +7,7 @@ __all__ = [
     "Tasks",
     "BOOTSTRAP_SEEDS",
     "MAX_DRAWS",
+    "MAX_SEEDS",
     "as_numbers",
     "as_scores",
     "check_probability",
@@ -18,9 +19,13 @@ __all__ = [
     "probability_of_improvement",
     "performance_profile",
     "event_rate",
+    "effect_size",
+    "power_of",
+    "seeds_for_power",
 ]
 
 # %% ../../nbs/lib/analysis/01_estimates.ipynb #15ce1055
+import bisect
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -302,3 +307,67 @@ def event_rate(events: int, trials: int, confidence: float = 0.95) -> Estimate:
         )
     low, high = stats.binomtest(int(events), int(trials)).proportion_ci(confidence, "exact")
     return Estimate(float(events / trials), float(low), float(high))
+
+
+# %% ../../nbs/lib/analysis/01_estimates.ipynb #4c5f27bf
+def effect_size(a: ArrayLike, b: ArrayLike | None = None) -> float:
+    """Hedges' g for `a` minus `b`: infinite if they differ with no spread, NaN for lone runs.
+
+    Args:
+        a: One score for each run.
+        b: The other method's scores. Without them, `a` is compared with zero.
+    """
+    samples = [as_scores(x) for x in (a, b) if x is not None]
+    freedom = sum(len(x) - 1 for x in samples)
+    if min(map(len, samples)) < 2 or freedom < 2:
+        return math.nan
+    difference = float(samples[0].mean() - (samples[1].mean() if b is not None else 0))
+    spread = math.sqrt(sum((len(x) - 1) * np.var(x - x[0], ddof=1) for x in samples) / freedom)
+    if spread == 0:
+        return math.copysign(math.inf, difference) if difference else 0.0
+    return difference / spread * (1 - 3 / (4 * freedom - 1))
+
+
+# %% ../../nbs/lib/analysis/01_estimates.ipynb #606ee0c8
+def power_of(effect: float, seeds: int, alpha: float = 0.05, paired: bool = False) -> float:
+    """The chance that a two-sided t test detects an effect.
+
+    Args:
+        effect: The true difference of means, in standard deviations between runs.
+        seeds: The number of runs on each side; at least 2.
+        alpha: The significance level.
+        paired: Whether the runs are matched in pairs.
+    """
+    check_probability("alpha", alpha)
+    if seeds < 2 or math.isnan(effect):
+        raise InputError(f"Power needs an effect size and 2 seeds or more, not {effect}, {seeds}.")
+    sides = 1 if paired else 2
+    freedom, centre = sides * (seeds - 1), min(abs(effect) * math.sqrt(seeds / sides), 1e4)
+    beyond = stats.nct.sf(stats.t.isf(alpha / 2, freedom), freedom, [centre, -centre])
+    return float(np.nansum(beyond))  # far out, the tail on the wrong side underflows
+
+
+# %% ../../nbs/lib/analysis/01_estimates.ipynb #a779f146
+MAX_SEEDS = 10**6
+
+
+def seeds_for_power(
+    effect: float, power: float = 0.8, alpha: float = 0.05, paired: bool = False
+) -> int:
+    """The fewest runs on each side that detect an effect.
+
+    Args:
+        effect: The true difference of means, in standard deviations between runs.
+        power: The wanted chance of detecting it.
+        alpha: The significance level.
+        paired: Whether the runs are matched in pairs.
+    """
+    check_probability("power", power)
+    counts = range(2, MAX_SEEDS + 1)
+    found = bisect.bisect_left(counts, power, key=lambda n: power_of(effect, n, alpha, paired))
+    if found == len(counts):
+        raise InputError(
+            f"An effect of {effect:g} would take more than {MAX_SEEDS:,} seeds. "
+            "Give the smallest effect that would matter."
+        )
+    return counts[found]

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.files import write_atomically
+from ..runs.experiments import EXPERIMENTS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +39,8 @@ METHOD_STYLES = {
     "cbf-beta": ("CBF-Beta", "#009E73"),
     "barriernet": ("BarrierNet", "#0072B2"),
     "ams-drl": ("AMS-DRL", "#332288"),
-    "population": ("PSRO", "#44AA99"),
+    "psro": ("PSRO", "#44AA99"),
+    "population": ("PSRO", "#44AA99"),  # as its stored folders are named
     "simultaneous": ("Simultaneous", "#AA4499"),
     "td3": ("TD3", "#56B4E9"),
     "ddpg": ("DDPG", "#882255"),
@@ -50,16 +52,21 @@ METHOD_STYLES = {
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933")
 
 
+def _style(method: str) -> tuple[str, str]:
+    if method in METHOD_STYLES:
+        return METHOD_STYLES[method]
+    own = (record.labels[method] for record in EXPERIMENTS.values() if method in record.labels)
+    return next(own, (method, PALETTE[zlib.crc32(method.encode(errors="replace")) % len(PALETTE)]))
+
+
 def colour(method: str) -> str:
     """The colour of `method`, in every figure."""
-    if method in METHOD_STYLES:
-        return METHOD_STYLES[method][1]
-    return PALETTE[zlib.crc32(method.encode(errors="replace")) % len(PALETTE)]
+    return _style(method)[1]
 
 
 def label(method: str) -> str:
     """The name of `method` as it is printed."""
-    return METHOD_STYLES[method][0] if method in METHOD_STYLES else method
+    return _style(method)[0]
 
 
 # %% ../../nbs/lib/analysis/00_figures.ipynb #ab513ddd

@@ -62,6 +62,7 @@ from ..learning.residual import ResidualLearner
 from ..pursuit.envs import make_world as make_pursuit
 from ..pursuit.game_specs import arena, arena_rules
 from ..pursuit.rules import Player
+from ..readers.tracks import read_tracks
 from ..safety.hazards import Arena, Disc
 from ..safety.ideal import Barrier
 from ..safety.layer import QPLayer
@@ -78,7 +79,6 @@ from ..town.rules import DT, HOLD
 from ..town.sumo_traffic import Sumo
 from ..waypoints.closed_loop import make_world as make_closed_loop
 from ..waypoints.demonstrations import generate_tracks
-from ..waypoints.tracks import read_tracks
 
 
 # %% ../../nbs/lib/benchmarks/11_bench.ipynb #a556a906

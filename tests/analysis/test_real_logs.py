@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from saferl.analysis.logs import read_log
 from saferl.analysis.plots import curve_band
 from saferl.analysis.scores import load_scores, load_sides
 from saferl.analysis.stats import bootstrap_interval, compare, iqm
 from saferl.core.errors import InputError
+from saferl.readers.logs import read_log
 
 # Table 1 of Fujimoto, van Hoof and Meger (2018).
 PEAKS = {"Ant": 4372.44, "HalfCheetah": 9636.95, "Hopper": 3564.07, "Walker2d": 4682.82}

@@ -164,12 +164,12 @@ def test_constant_samples():
         (lambda: compare(np.ones((5, 9)), [1]), "Average each run"),
         (lambda: compare(np.ones(10_001), [1]), "not each episode"),
         (lambda: compare([1, 2], [1], paired=True), "one of each"),
-        (lambda: compare([1], [1], alpha=5), "above 0 and below 1"),
+        (lambda: compare([1], [1], alpha=5), "alpha should be less than 1"),
         (lambda: event_rate(3, 2), "3 events in 2"),
         (lambda: seeds_for_power(0), "smallest effect"),
         (
             lambda: bootstrap_interval(range(10), resamples=10**9),
-            "resamples must be .* from 100 to",
+            "resamples should be less than",
         ),
     ],
 )

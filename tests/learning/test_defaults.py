@@ -11,8 +11,7 @@ from saferl.learning.off_policy import PRESETS, preset_with
 from saferl.pursuit.envs import make_world
 from saferl.runner.notebooks import find_notebook
 from saferl.runner.studies import STUDIES
-from saferl.waypoints.recordings import load_split
-from saferl.waypoints.stages import require_unseen_routes
+from saferl.waypoints.recordings import load_split, require_unseen_routes
 
 OF_SAFETY = "guard recovery barrier free_escape learning_rate rollout_steps minibatch envs epochs"
 OF_DRIVERS = "updates learning_rate discount noise reward_scale evaluate_every shield_penalty"

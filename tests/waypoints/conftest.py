@@ -5,7 +5,7 @@ import pytest
 from saferl.waypoints.demonstrations import generate_tracks
 from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import fit_road_ridge
-from saferl.waypoints.recordings import prepare
+from saferl.waypoints.recordings import make_recordings
 
 
 @pytest.fixture(scope="session")
@@ -18,12 +18,12 @@ def openacc():
 
 @pytest.fixture(scope="session")
 def recordings():
-    return prepare(generate_tracks(seed, seconds=80) for seed in range(4))
+    return make_recordings(generate_tracks(seed, seconds=80) for seed in range(4))
 
 
 @pytest.fixture(scope="session")
 def unseen():
-    return prepare(generate_tracks(10))
+    return make_recordings(generate_tracks(10))
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ from saferl.waypoints.closed_loop import (
 )
 from saferl.waypoints.features import PAST, cut_windows
 from saferl.waypoints.planners import TIMES, constant_velocity
-from saferl.waypoints.recordings import load_split, prepare
+from saferl.waypoints.recordings import load_split, make_recordings
 
 T = np.arange(400) / 10
 
@@ -26,7 +26,7 @@ def drive(*paths):
     cars = [
         pd.DataFrame({"track": n, "t": T, "x": p.real, "y": p.imag}) for n, p in enumerate(paths)
     ]
-    return prepare(pd.concat(cars))
+    return make_recordings(pd.concat(cars))
 
 
 def calm(recordings, planner=constant_velocity, policy=None, **task):
@@ -72,7 +72,7 @@ def test_the_recorded_timing_does_not_reach_the_observation(unseen, ridge):
     """Scramble all that the driver did after the take-over. Only the score may change."""
     world, seen, rewards = WaypointWorld(unseen, ridge), [], []
     world.reset(np.array([0]), seeds := EpisodeSeeds(0, "test")[3])
-    later = np.arange(len(unseen.place)) > world.cars["row"][0]
+    later = np.arange(len(unseen.place)) > world.fleet.cars["row"][0]
     retimed = unseen._replace(place=unseen.place + 7 * later, station=unseen.station + 7 * later)
     for world.recordings in (unseen, retimed):
         world.reset(np.array([0]), seeds)
@@ -96,9 +96,9 @@ def test_the_road_ahead_says_nothing_of_the_speed_ahead():
 def test_the_loop_starts_from_the_windows_that_the_base_learned_on(unseen):
     world = WaypointWorld(unseen, constant_velocity, 50, Task(disturbance=0))
     world.reset(np.arange(50), EpisodeSeeds(0, "test")[np.arange(50)])
-    z = cut_windows(unseen, 1).z[np.searchsorted(unseen.rows(PAST, 50), world.cars["row"])]
+    z = cut_windows(unseen, 1).z[np.searchsorted(unseen.rows(PAST, 50), world.fleet.cars["row"])]
     for entries in (slice(0, 20), slice(44, 52)):  # the frames differ by under a degree
-        np.testing.assert_allclose(world.z[:, entries], z[:, entries], atol=0.6)
+        np.testing.assert_allclose(world.fleet.z[:, entries], z[:, entries], atol=0.6)
 
 
 def test_episodes_do_not_depend_on_the_batch(unseen, ridge):
@@ -110,7 +110,7 @@ def test_no_action_moves_a_waypoint_past_its_bound(unseen, ridge):
     world = WaypointWorld(unseen, ridge, 2)
     world.reset(np.arange(2), EpisodeSeeds(0, "test")[[0, 0]])
     world.step(np.array([[1, 0] * 3, [50, 0] * 3]))
-    assert world.cars[0] == world.cars[1]
+    assert world.fleet.cars[0] == world.fleet.cars[1]
     assert world.report(np.arange(2))["delta_norm"] == pytest.approx((0.25 + 1 + 2.25) / 3)
 
 
@@ -142,7 +142,7 @@ def test_bad_settings_are_named(unseen, options, message):
 
 def test_tracks_that_would_fill_the_memory_are_refused():
     with pytest.raises(InputError, match="over 556 hours"):
-        prepare(pd.DataFrame({"track": 1, "t": [0, 1e9], "x": [0, 1], "y": 0}))
+        make_recordings(pd.DataFrame({"track": 1, "t": [0, 1e9], "x": [0, 1], "y": 0}))
 
 
 def test_one_file_is_split_in_time(tmp_path):

@@ -18,8 +18,7 @@ from saferl.town.drivers import scripted
 from saferl.town.envs import make_world
 from saferl.waypoints import town_stages as stages
 from saferl.waypoints.closed_loop import NoDelta
-from saferl.waypoints.planned_town import PlannedTown
-from saferl.waypoints.shifts import ShiftedTown
+from saferl.waypoints.planned_town import PlannedTown, ShiftedTown
 
 RUN = Path(__file__).parents[2] / "runs/shift/slowest/residual/seed-0"
 SCORES = ["driving_score", "route_time", "collisions", "red_lights"]
@@ -53,13 +52,13 @@ def test_the_rewards_add_up_to_the_score_of_a_route_with_at_most_one_offence():
 
 
 def test_a_new_head_drives_exactly_as_the_clone_alone(stored):
-    clone, town = stages.frozen_base(stored, RUN), stages.town_of(stored, 10)
+    clone, town = stages.frozen_base(stored, RUN), stages.training_town(stored, 10)
     headed = evaluate(Agent(Residual(39, 6)), PlannedTown(town, 0.4, clone, 0.5), 10)
     assert headed.equals(evaluate(clone, PlannedTown(town, 0.4), 10))
 
 
 def test_the_agent_s_driver_is_the_policy_that_was_tested(stored):
-    town, base = stages.town_of(stored, 10), stages.frozen_base(stored, RUN)
+    town, base = stages.training_town(stored, 10), stages.frozen_base(stored, RUN)
     tested = evaluate(stages.player_of(stored, RUN), stages.shifted(stored, town, base), 10)
     deployed = stages.town_driver(stored, RUN).bind(town)
     assert evaluate(deployed, ShiftedTown(town, stored["lag"]), 10)[SCORES].equals(tested[SCORES])
@@ -67,7 +66,7 @@ def test_the_agent_s_driver_is_the_policy_that_was_tested(stored):
     assert tested.driving_score.mean() > alone.driving_score.mean() + 10  # in a third town
 
 
-@pytest.mark.parametrize("method", stages.METHODS[1:])
+@pytest.mark.parametrize("method", ["residual", "fine-tune", "scratch", "dagger", "retuned"])
 def test_every_method_resumes_exactly_and_leaves_the_clone_alone(stored, method):
     clone = stages.frozen_base(stored, RUN)
     before, given = (

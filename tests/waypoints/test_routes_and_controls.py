@@ -15,10 +15,9 @@ from saferl.learning.residual import Residual
 from saferl.waypoints import stages
 from saferl.waypoints.closed_loop import NoDelta, Task, WaypointWorld
 from saferl.waypoints.features import FEATURES, cut_windows
-from saferl.waypoints.maps import map_route, survey
 from saferl.waypoints.planners import constant_velocity
-from saferl.waypoints.recordings import load_split, prepare
-from saferl.waypoints.routes import make_route
+from saferl.waypoints.recordings import load_split, make_recordings
+from saferl.waypoints.routes import make_route, map_route, sample_routes
 
 T = np.arange(0, 40, 0.1)
 
@@ -61,20 +60,20 @@ def test_the_map_of_a_circle_is_that_circle(radius, aside, turned):
     def arc(r, first, last):
         return make_route(r * np.exp(1j * (turned + np.linspace(first, last, 300) / radius)))
 
-    mapped = map_route(arc(radius + aside, 0, 100), [survey([arc(radius, -15, 115)])], 8)
+    mapped = map_route(arc(radius + aside, 0, 100), [sample_routes([arc(radius, -15, 115)])], 8)
     assert np.abs(np.abs(mapped) - radius).max() < 0.05
 
 
 def test_the_observer_cancels_a_steady_push():
-    straight = prepare(pd.DataFrame({"track": 1, "t": T, "x": 15 * T, "y": 0.0}))
+    straight = make_recordings(pd.DataFrame({"track": 1, "t": T, "x": 15 * T, "y": 0.0}))
 
     def accelerations(gain):
         world = WaypointWorld(straight, constant_velocity, 1, Task(disturbance=0, observer=gain))
         world.reset(np.arange(1), np.arange(1, dtype=np.uint64))
-        world.cars["bias"] = 0.3 - 0.2j
+        world.fleet.cars["bias"] = 0.3 - 0.2j
         for _ in range(16):
             world.step(np.zeros((1, 6)))
-        return world.cars[0]
+        return world.fleet.cars[0]
 
     helped, alone = accelerations(0.3), accelerations(0)
     assert helped["estimate"] == pytest.approx(0.3 - 0.2j, abs=1e-4) and alone["estimate"] == 0

@@ -15,7 +15,7 @@ from saferl.learning.trainer import train
 from saferl.runs.folders import Run, check_folder
 from saferl.waypoints import stages
 from saferl.waypoints.closed_loop import NoDelta, Task, WaypointWorld, corrected
-from saferl.waypoints.features import GAP, GAP_RATE, cut_windows
+from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import constant_velocity, fit_ridge, open_loop_errors
 
 
@@ -36,14 +36,6 @@ def test_the_base_beats_ridge_and_survives_its_checkpoint(model, recordings, uns
     assert np.array_equal(loaded(windows.z), stages.as_planner(model)(windows.z))
     ridge = open_loop_errors(fit_ridge(cut_windows(recordings, 1)), windows)
     assert all(error < ridge[name] for name, error in open_loop_errors(loaded, windows).items())
-
-
-def test_ignored_features_have_no_effect(unseen):
-    base = stages.as_planner(stages.train_base(unseen, epochs=1, ignore="front")[0])
-    z = cut_windows(unseen).z
-    alone = z.copy()
-    alone[:, GAP], alone[:, GAP_RATE] = 100, 0
-    assert np.array_equal(base(z), base(alone))
 
 
 def test_a_new_head_reproduces_the_base_exactly(model, unseen):

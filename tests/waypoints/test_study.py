@@ -12,14 +12,14 @@ from saferl.analysis.studies import load_runs
 from saferl.core.errors import InputError
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
+from saferl.readers.tracks import read_tracks
 from saferl.runner.studies import STUDIES
 from saferl.runs.folders import fingerprint, read_config
 from saferl.waypoints.demonstrations import generate_tracks
 from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import constant_velocity, open_loop_errors
-from saferl.waypoints.recordings import prepare
+from saferl.waypoints.recordings import make_recordings
 from saferl.waypoints.stages import rebuild_world, run_world
-from saferl.waypoints.tracks import read_tracks
 
 ROOT = Path(__file__).parents[2]
 RELEASED = Path(__file__).with_name("release-0.1") / "residual/seed-3"
@@ -33,7 +33,7 @@ def saferl(folder, *words):
 
 def test_constant_velocity_gives_the_reference_errors(openacc):
     """The figures were measured with other code, before this was written."""
-    windows = cut_windows(prepare(read_tracks(openacc / "handling_part35.csv")))
+    windows = cut_windows(make_recordings(read_tracks(openacc / "handling_part35.csv")))
     errors = open_loop_errors(constant_velocity, windows)
     assert list(errors.values()) == pytest.approx([1.98, 5.41, 5.04, 14.03], rel=0.03)
 
