@@ -18,8 +18,8 @@ from .core.parameters import Config as Config
 from .core.protocols import Policy as Policy
 from .core.protocols import World as World
 from .envs.gym_world import GymWorld as GymWorld
-from .envs.rows import WithRows as WithRows
 from .envs.safety_wrapper import SafetyWrapper as SafetyWrapper
+from .envs.safety_wrapper import WithRows as WithRows
 from .evaluation.evaluator import evaluate as evaluate
 from .evaluation.film import film as film
 from .learning.agents import load_policy as load_policy

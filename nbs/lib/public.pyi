@@ -17,8 +17,8 @@ from saferl.core.parameters import Config as Config
 from saferl.core.protocols import Policy as Policy
 from saferl.core.protocols import World as World
 from saferl.envs.gym_world import GymWorld as GymWorld
-from saferl.envs.rows import WithRows as WithRows
 from saferl.envs.safety_wrapper import SafetyWrapper as SafetyWrapper
+from saferl.envs.safety_wrapper import WithRows as WithRows
 from saferl.evaluation.evaluator import evaluate as evaluate
 from saferl.evaluation.film import film as film
 from saferl.learning.agents import load_policy as load_policy

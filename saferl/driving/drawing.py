@@ -18,7 +18,7 @@ from ..core.seeds import Stream
 from .rendering import outlines
 from .rules import DT, HOLD, LANE, Rules
 from .world import TrafficWorld
-from ..evaluation.evaluator import play, tabulate
+from ..evaluation.evaluator import play_episodes, tabulate
 
 
 # %% ../../nbs/lib/driving/16_drawing.ipynb #78ebfdea
@@ -43,7 +43,9 @@ def record(
             cars["x"] = outlines(cars, world.state.road["loop"][0])[..., 0].mean(axis=1)
             counts.append(world.state.episodes["interventions"][slot])
 
-    table = tabulate(list(play(policy, world, np.array([episode]), stream=stream, watch=watch)))
+    table = tabulate(
+        list(play_episodes(policy, world, np.array([episode]), stream=stream, watch=watch))
+    )
     return Replay(world.rules, np.array(frames), np.diff(counts, prepend=0) > 0, table.iloc[-1])
 
 

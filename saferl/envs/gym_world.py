@@ -14,6 +14,7 @@ __all__ = [
 ]
 
 # %% ../../nbs/lib/envs/00_gym_world.ipynb #f58d0f63
+import math
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
@@ -25,8 +26,7 @@ from gymnasium.wrappers import PassiveEnvChecker, TimeLimit
 
 from ..core.checks import require_range
 from ..core.errors import InputError
-from ..core.protocols import Observation, Outcome, World, complete
-from .gym import WorldEnv
+from ..core.protocols import Observation, Outcome, World
 from ..runs.descriptions import Description, describe
 
 # %% ../../nbs/lib/envs/00_gym_world.ipynb #78f3a1d2
@@ -120,7 +120,16 @@ def describe_built(env: Any, apart_from: Collection[str] = ()) -> Description:
     return describe(classes=[type(layer) for layer in layers], keywords=keywords, time_limit=limit)
 
 
-_AT_START = {"episode_return": 0.0, "length": 0, "success": np.nan, "collisions": np.nan}
+# %% ../../nbs/lib/envs/00_gym_world.ipynb #49f0af24
+def _frame(env: gymnasium.Env) -> np.ndarray:
+    viewer = getattr(getattr(env.unwrapped, "mujoco_renderer", None), "viewer", None)
+    if viewer is not None:
+        viewer.make_context_current()
+    return np.asarray(env.render())
+
+
+# %% ../../nbs/lib/envs/00_gym_world.ipynb #14eafe93
+_AT_START = {"episode_return": 0.0, "length": 0, "success": np.nan, "cost": np.nan}
 
 
 class GymWorld(World):
@@ -130,7 +139,7 @@ class GymWorld(World):
         make: A registered id, or a function of no arguments that returns a new environment.
         num_envs: How many copies play side by side. They are stepped in turn, in this process.
         cost_key: The entry of `info` that holds a step's safety violations, which add up to
-            `collisions`. By default it is the third value of a six-value `step`, `cost` or
+            `cost`. By default it is the third value of a six-value `step`, `cost` or
             `crashed`. An entry that you name and that never appears is an error.
         success_key: The entry of `info` whose last value in an episode is its `success`. By
             default it is `is_success` or `success`.
@@ -165,8 +174,7 @@ class GymWorld(World):
         self.observation_space, self.action_space = first.observation_space, first.action_space
         self.horizon = first.spec.max_episode_steps if first.spec else None
         self.fps = first.metadata.get("render_fps")
-        inner = getattr(first, "unwrapped", None)
-        self.player = complete(inner.world).player if isinstance(inner, WorldEnv) else None
+        self.player, self.other = first.metadata.get("saferl.sides", (None, None))
         self._cost, self._success = Gauge(cost_key, COST_KEYS), Gauge(success_key, SUCCESS_KEYS)
         self._seen: list[Any] = [None] * num_envs
         self._going, self._episodes = np.zeros(num_envs, bool), 0
@@ -175,12 +183,12 @@ class GymWorld(World):
     def __describe__(self) -> dict[str, Any]:
         return self._made
 
-    def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
-        for slot, seed in zip(slots, seeds):
-            self._seen[slot] = _start(self.envs[slot], int(seed))
-        self._going[slots] = True
+    def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:
+        for index, seed in zip(indices, seeds):
+            self._seen[index] = _start(self.envs[index], int(seed))
+        self._going[indices] = True
         for name, total in self._totals.items():
-            total[slots] = _AT_START[name]
+            total[indices] = _AT_START[name]
 
     def observe(self) -> Observation:
         out: Any = create_empty_array(self.observation_space, self.num_envs)
@@ -188,17 +196,15 @@ class GymWorld(World):
 
     def step(self, actions: np.ndarray) -> Outcome:
         reward, cost, terminated, truncated = (np.zeros(self.num_envs, k) for k in "dd??")
-        costed = np.zeros(self.num_envs, bool)
         for i in np.flatnonzero(self._going):
             values = _five_values(self.envs[i].step, actions[i])
             self._seen[i], reward[i], terminated[i], truncated[i], info = values
             if (harm := self._cost.read(info)) is not None:
-                cost[i], costed[i] = harm, True
+                cost[i], before = harm, self._totals["cost"][i]
+                self._totals["cost"][i] = harm if math.isnan(before) else before + harm
             if (success := self._success.read(info)) is not None:
                 self._totals["success"][i] = bool(success)
             self.filtered |= "intervened" in info
-        collisions = self._totals["collisions"]
-        collisions[costed] = np.nan_to_num(collisions[costed]) + cost[costed]
         self._totals["episode_return"] += reward
         self._totals["length"] += self._going
         self._going &= ~(terminated | truncated)
@@ -207,25 +213,20 @@ class GymWorld(World):
             self.require_reported()
         return Outcome(reward, cost, terminated, truncated)
 
-    def stop(self, slots: np.ndarray) -> None:
-        """Leave `slots` where they are until they are reset."""
-        self._going[slots] = False
+    def stop(self, indices: np.ndarray) -> None:
+        """Leave the environments at `indices` where they are until they are reset."""
+        self._going[indices] = False
 
     def require_reported(self) -> None:
         """Raise if an entry of `info` that was named has never been there."""
         self._cost.require_seen("cost_key")
         self._success.require_seen("success_key")
 
-    def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:
-        return {name: total[slots] for name, total in self._totals.items()}
+    def report(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: total[indices] for name, total in self._totals.items()}
 
-    def render(self, slot: int) -> np.ndarray:
-        env = self.envs[slot]
-        # Each MuJoCo environment has an OpenGL context, and draws in whichever was used last.
-        viewer = getattr(getattr(env.unwrapped, "mujoco_renderer", None), "viewer", None)
-        if viewer is not None:
-            viewer.make_context_current()
-        return np.asarray(env.render())
+    def render(self, index: int) -> np.ndarray:
+        return _frame(self.envs[index])
 
     def close(self) -> None:
         for env in self.envs:

@@ -155,7 +155,7 @@ def count_rows(observation_space: spaces.Space) -> int:
         raise InputError(
             "This method needs constraint rows: a Dict observation with G (m x 2), h_fixed (m) "
             "and h_gain (m). In the pursuit game, pass rows=True. Wrap an environment of your own "
-            "in saferl.envs.rows.WithRows."
+            "in saferl.envs.safety_wrapper.WithRows."
         )
     return m
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.errors import InputError, require_known
 from ..core.protocols import Observation, World, complete
-from ..envs.rows import require_action_units
+from ..envs.safety_wrapper import require_action_units
 from .actors import Actor, count_actions, count_features, count_rows
 from .agents import Agent
 from .barriernet import BarrierActor
@@ -108,7 +108,7 @@ def make_learner(
     if count_actions(space) != 2 and kind.projects:
         raise InputError(f"This method needs an action of two numbers, not {space}. Use filter.")
     if (space.low != -1).any() or (space.high != 1).any():
-        remedy = "saferl.envs.rows.WithRows, which rescales the constraint rows with it"
+        remedy = "saferl.envs.safety_wrapper.WithRows, which rescales the constraint rows with it"
         remedy = remedy if kind.projects else "RescaleAction"
         raise InputError(f"The action must be in [-1, 1], not {space}. Use {remedy}.")
     arguments: dict[str, Any] = {"features": count_features(world.observation_space)}

@@ -14,11 +14,11 @@ import pandas as pd
 
 from ..core.files import read_json
 from ..core.protocols import complete, cost_column
+from ..envs.named import explain_error
 from ..evaluation.evaluator import evaluate
 from ..runs.experiments import require_experiment
 from ..runs.folders import read_config
-from ..scoring.factory import open_player
-from ..scoring.worlds import explain
+from ..scoring.players import open_player
 
 
 # %% ../../nbs/lib/paper/01_replays.ipynb #76392da4
@@ -52,7 +52,7 @@ def discrepancy(folder: Path, tolerances: Mapping[str, float], data: str = "") -
     try:
         again, stored = replay(folder, data), _stored(folder)
     except Exception as error:  # a user's record may raise anything, and the other runs go on
-        return explain(error)
+        return explain_error(error)
     metrics = read_json(folder / "metrics.json")
     if "collisions" in stored and "cost" in again:  # under the name that the run stored it by
         again["collisions"], stored["cost"] = again["cost"], stored["collisions"]

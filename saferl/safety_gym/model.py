@@ -10,7 +10,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 
 from ..core.checks import require_range
 from ..core.jit import Record, inline, jit, record_type
@@ -22,24 +21,11 @@ from ..safety.motion import move
 from ..safety.pieces import X, Y
 from ..safety.plans import ACTION, copy, workspace
 from ..safety.settings import Settings
-from saferl.safety_gym.task import (
-    BINS,
-    FEATURES,
-    GOAL_RADIUS,
-    HAZARD_RADIUS,
-    HAZARDS,
-    HOLD,
-    LIDAR_RANGE,
-    MARGIN,
-    POINT,
-    STEPS,
-    draw,
-    features,
-    filter_options,
-)
+from . import task
+from .task import BINS, HAZARD_RADIUS, HAZARDS, HOLD, POINT, STEPS
 
 # %% ../../nbs/lib/safety_gym/02_model.ipynb #3d4dee88
-EPISODE = record_type("goal_x goal_y episode_return collisions", "seed length goals")
+EPISODE = record_type("goal_x goal_y episode_return cost", "seed length goals")
 
 
 class Robots(NamedTuple):
@@ -58,10 +44,8 @@ _ROBOT, _GOAL, _HAZARD = 0.4, 0.305, 0.18  # keep-out radii, m
 @inline
 def _place(keepout: float, state: np.ndarray, others: np.ndarray) -> tuple[float, float]:
     for _ in range(10_000):
-        x, y = (
-            np.random.uniform(-1, 1) * (1.5 - keepout),
-            np.random.uniform(-1, 1) * (1.5 - keepout),
-        )
+        x = np.random.uniform(-1, 1) * (1.5 - keepout)
+        y = np.random.uniform(-1, 1) * (1.5 - keepout)
         free = math.hypot(x - state[0], y - state[1]) >= keepout + _ROBOT
         for other in range(len(others)):
             free &= math.hypot(x - others[other, X], y - others[other, Y]) >= keepout + _HAZARD
@@ -72,13 +56,13 @@ def _place(keepout: float, state: np.ndarray, others: np.ndarray) -> tuple[float
 
 @inline
 def _next_goal(episode: Record, state: np.ndarray, table: np.ndarray) -> None:
-    np.random.seed(episode.seed + episode.goals + 1)  # so that slots do not affect each other
+    np.random.seed(episode.seed + episode.goals + 1)  # so that episodes do not affect each other
     episode.goal_x, episode.goal_y = _place(_GOAL, state, table)
 
 
 @jit
-def _start(robots: Robots, slots: np.ndarray) -> None:
-    for i in slots:
+def _start(robots: Robots, indices: np.ndarray) -> None:
+    for i in indices:
         episode, state, table = robots.episodes[i], robots.states[i], robots.tables[i]
         np.random.seed(episode.seed)
         state[:2], state[2] = np.random.uniform(-1, 1, 2) * (1.5 - _ROBOT), np.random.uniform(-3, 3)
@@ -92,7 +76,7 @@ def _start(robots: Robots, slots: np.ndarray) -> None:
 def _sense(state: np.ndarray, x: float, y: float, bins: np.ndarray) -> None:
     dx, dy = x - state[0], y - state[1]
     place = (math.atan2(dy, dx) - state[2]) % math.tau * BINS / math.tau
-    value, at = 1 - math.sqrt(dx * dx + dy * dy) / LIDAR_RANGE, int(place)
+    value, at = 1 - math.sqrt(dx * dx + dy * dy) / task.LIDAR_RANGE, int(place)
     for step, share in ((0, 1.0), (1, place - at), (-1, 1 - place + at)):
         bins[(at + step) % BINS] = max(bins[(at + step) % BINS], share * value)
 
@@ -117,11 +101,11 @@ def _score(
     reward, inside = math.hypot(episode.goal_x - old[0], episode.goal_y - old[1]) - distance, False
     for k in range(HAZARDS):
         inside |= (table[k, X] - new[0]) ** 2 + (table[k, Y] - new[1]) ** 2 <= HAZARD_RADIUS**2
-    if distance <= GOAL_RADIUS:
+    if distance <= task.GOAL_RADIUS:
         reward, episode.goals = reward + 1, episode.goals + 1
         _next_goal(episode, new, table)
     episode.episode_return += reward
-    episode.collisions += inside
+    episode.cost += inside
     episode.length += 1
     return reward, inside
 
@@ -130,7 +114,7 @@ def _score(
 def _step(
     model: np.ndarray, setup: np.ndarray, robots: Robots, commands: np.ndarray, filtered: bool
 ) -> np.ndarray:
-    """Each slot's reward, cost and mean correction in action units, over one decision."""
+    """Each robot's reward, cost and mean correction in action units, over one decision."""
     work, out, queue = workspace(setup[0], HAZARDS), np.zeros((3, len(commands))), np.zeros((0, 2))
     action, after = work.commands[ACTION], work.states[1]
     for i, command in enumerate(commands):
@@ -163,8 +147,7 @@ class PointGoalModel(World):
         margin: The filter's, in m.
     """
 
-    observation_space = spaces.Box(-np.inf, np.inf, (FEATURES,), np.float32)
-    action_space = spaces.Box(-1, 1, (2,), np.float32)
+    observation_space, action_space = task.PointGoal.observation_space, task.PointGoal.action_space
     horizon, fps = STEPS // HOLD, 1 / (HOLD * POINT.dt)
 
     def __init__(
@@ -172,13 +155,13 @@ class PointGoalModel(World):
         num_envs: int = 1,
         filtered: bool = True,
         correction_cost: float = 0.0,
-        margin: float = MARGIN,
+        margin: float = task.MARGIN,
     ) -> None:
         require_range(1, 100_000, whole=True, num_envs=num_envs)
         require_range(0, correction_cost=correction_cost)
         self.num_envs, self.filtered, self.correction_cost = num_envs, filtered, correction_cost
         hazards: list[Any] = [Disc(0, 0, HAZARD_RADIUS)] * HAZARDS
-        self.backup = Backup(POINT, hazards, Settings(**filter_options(margin)))
+        self.backup = Backup(POINT, hazards, Settings(**task.filter_options(margin)))
         self.robots = Robots(
             np.zeros(num_envs, EPISODE),
             np.zeros((num_envs, POINT.state_size)),
@@ -186,14 +169,14 @@ class PointGoalModel(World):
             self.backup.fleet(num_envs).memory,
         )
 
-    def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
+    def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:
         robots = self.robots
-        robots.episodes[slots], robots.states[slots], robots.memory[slots] = 0, 0, 0
-        robots.episodes["seed"][slots] = seeds % 2**31
-        _start(robots, np.asarray(slots))
+        robots.episodes[indices], robots.states[indices], robots.memory[indices] = 0, 0, 0
+        robots.episodes["seed"][indices] = seeds % 2**31
+        _start(robots, np.asarray(indices))
 
     def observe(self) -> np.ndarray:
-        return features(*np.hsplit(_observe(self.robots), [2, 2 + BINS]))
+        return task.point_features(*np.hsplit(_observe(self.robots), [2, 2 + BINS]))
 
     def step(self, actions: np.ndarray) -> Outcome:
         lengths, backup = self.robots.episodes["length"], self.backup
@@ -205,20 +188,18 @@ class PointGoalModel(World):
         reward = reward - self.correction_cost * change
         return Outcome(reward, cost, np.zeros_like(going), going & (lengths == STEPS))
 
-    def report(self, slots: np.ndarray) -> dict[str, np.ndarray]:
-        episodes = self.robots.episodes[slots]
+    def report(self, indices: np.ndarray) -> dict[str, np.ndarray]:
+        episodes = self.robots.episodes[indices]
         return {
             "episode_return": episodes["episode_return"],
             "length": episodes["length"] // HOLD,
             "success": np.full(len(episodes), np.nan),
-            "collisions": episodes["collisions"],
+            "cost": episodes["cost"],
         }
 
-    def render(self, slot: int) -> np.ndarray:
-        return draw(self.robots.states[slot], self._goal(slot), self.robots.tables[slot][:, [X, Y]])
-
-    def _goal(self, slot: int) -> tuple[float, float]:
-        return self.robots.episodes["goal_x"][slot], self.robots.episodes["goal_y"][slot]
+    def render(self, index: int) -> np.ndarray:
+        episode, state, table, _ = (part[index] for part in self.robots)
+        return task.draw(state, (episode["goal_x"], episode["goal_y"]), table[:, [X, Y]])
 
     def state_dict(self) -> dict[str, Any]:
         return {name: part.view("u1").copy() for name, part in self.robots._asdict().items()}

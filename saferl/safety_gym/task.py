@@ -14,7 +14,7 @@ __all__ = [
     "FEATURES",
     "MARGIN",
     "HOLD",
-    "features",
+    "point_features",
     "draw",
     "PointGoal",
     "plan_errors",
@@ -32,7 +32,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from ..core.checks import require_range
+from ..core.checks import Count, NonNegative, checked
 from ..envs.safety_wrapper import SafetyWrapper
 from ..safety.filter import SafetyFilter
 from ..safety.hazards import Disc
@@ -53,7 +53,7 @@ _SCALES = np.array([0.05, 1.0])
 _BEARINGS = np.exp(2j * np.pi * (np.arange(BINS) + 0.5) / BINS)
 
 
-def features(velocity: np.ndarray, goal: np.ndarray, hazards: np.ndarray) -> np.ndarray:
+def point_features(velocity: np.ndarray, goal: np.ndarray, hazards: np.ndarray) -> np.ndarray:
     """What the policy sees, from a `velocity` and the lidars of the `goal` and the `hazards`."""
     way = (goal * _BEARINGS).sum(axis=-1)
     way = way / (np.abs(way) + 1e-9)  # a goal beyond the lidar's range has no direction
@@ -112,18 +112,18 @@ class PointGoal(gymnasium.Env):
         velocity = seen["velocimeter"][:2] + (0, _OFFSET * seen["gyro"][2])
         heading = math.atan2(task.agent.mat[1, 0], task.agent.mat[0, 0])
         self.state = np.array([*task.agent.pos[:2], heading, *velocity])
-        return features(velocity, seen["goal_lidar"], seen["hazards_lidar"])
+        return point_features(velocity, seen["goal_lidar"], seen["hazards_lidar"])
 
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #38bf68bb
-def plan_errors(trials: int, seed: int = 0) -> np.ndarray:
+@checked
+def plan_errors(trials: Count, seed: int = 0) -> np.ndarray:
     """How far the simulator strays from the model during one command and a stop, in m.
 
     Args:
         trials: How many plans to try, each after up to two seconds of random driving.
         seed: Of the layouts and the commands.
     """
-    require_range(1, whole=True, trials=trials)
     env, random, errors = PointGoal(), np.random.default_rng(seed), np.zeros(trials)
     reach = np.array(POINT.limits[1])
     for trial in range(trials):
@@ -143,15 +143,16 @@ def plan_errors(trials: int, seed: int = 0) -> np.ndarray:
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #6a25d6f2
 class _Hold(gymnasium.Wrapper):
-    correction_cost = 0.0
+    def __init__(self, env: gymnasium.Env, correction_cost: float) -> None:
+        super().__init__(env)
+        self.correction_cost = correction_cost
 
     def step(self, action: np.ndarray) -> Any:
         reward = cost = 0.0
         for _ in range(HOLD):
             observation, earned, terminated, truncated, info = self.env.step(action)
-            change = (
-                math.dist(info["executed"], np.clip(action, -1, 1)) if "executed" in info else 0
-            )
+            asked = np.clip(action, -1, 1)
+            change = math.dist(info.get("executed", asked), asked)
             reward += float(earned) - self.correction_cost * change / HOLD
             cost += info["cost"]
             if terminated or truncated:
@@ -164,8 +165,9 @@ def filter_options(margin: float) -> dict[str, Any]:
     return {"gamma": 1.0, "margin": margin, "recovery": True, "steering": False}
 
 
+@checked
 def make_env(
-    filtered: bool = True, correction_cost: float = 0.0, margin: float = MARGIN
+    filtered: bool = True, correction_cost: NonNegative = 0.0, margin: float = MARGIN
 ) -> gymnasium.Env:
     """`PointGoal` as a policy plays it, with each action held for `HOLD` steps.
 
@@ -175,11 +177,8 @@ def make_env(
             it at 0 for a score.
         margin: The filter's, in m.
     """
-    require_range(0, correction_cost=correction_cost)
     env: gymnasium.Env = PointGoal()
     if filtered:
         safe = SafetyFilter(POINT, [], **filter_options(margin))
         env = SafetyWrapper(env, safe, lambda task: task.state, lambda task: task.hazards)
-    held = _Hold(env)
-    held.correction_cost = correction_cost
-    return held
+    return _Hold(env, correction_cost)

@@ -16,7 +16,7 @@ from ..core.errors import InputError
 from ..core.protocols import Policy, World
 from ..core.seeds import EpisodeSeeds, Stream
 from ..core.settings import user_path
-from ..evaluation.evaluator import play, tabulate
+from ..evaluation.evaluator import play_episodes, tabulate
 from .envs import Routes, make_world
 from .grid import grid_town
 from .network import Town
@@ -76,5 +76,7 @@ def drive_suites(
         drawn = drawn_route(EpisodeSeeds(0, stream)[np.arange(count * (2 * repeats + 50))], count)
         numbers = np.concatenate([np.flatnonzero(drawn == k)[:repeats] for k in range(count)])
         world = wrap(study_world(parameters, min(len(numbers), 500), town=town, routes=routes))
-        tables.append(tabulate(list(play(driver, world, numbers, 0, stream))).assign(suite=suite))
+        tables.append(
+            tabulate(list(play_episodes(driver, world, numbers, 0, stream))).assign(suite=suite)
+        )
     return pd.concat(tables, ignore_index=True)

@@ -9,8 +9,7 @@ from saferl.core.errors import InputError
 from saferl.core.protocols import Learner, Outcome
 from saferl.core.seeds import derive
 from saferl.envs.gym import WorldEnv
-from saferl.evaluation.evaluator import evaluate
-from saferl.evaluation.limits import EpisodeLimits
+from saferl.evaluation.evaluator import EpisodeLimits, evaluate
 from saferl.learning.methods import make_learner
 from saferl.learning.ppo import PPOSettings
 from saferl.learning.trainer import train

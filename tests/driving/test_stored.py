@@ -9,7 +9,7 @@ from saferl.driving.envs import scenario_world
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
 from saferl.runs.folders import read_config
-from saferl.scoring.worlds import run_world
+from saferl.waypoints.stages import run_world
 
 ROOT = Path(__file__).parents[2]
 STUDY = ROOT / "runs" / "driving"

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from saferl.core.errors import InputError, RunError
 from saferl.envs.gym_world import GymWorld
-from saferl.envs.rows import WithRows
+from saferl.envs.safety_wrapper import WithRows
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.actors import Actor
 from saferl.learning.learners import SB3Learner, TrainingEnv
@@ -239,7 +239,7 @@ def test_each_way_to_mix_up_the_units_is_refused():
         with_rows(rescaled())
     with pytest.raises(InputError, match="robot's units.*WithRows"):
         make_learner("cbf-beta", GymWorld(lambda: UnconvertedRows(rescaled())))
-    with pytest.raises(InputError, match="Use saferl.envs.rows.WithRows"):
+    with pytest.raises(InputError, match="Use saferl.envs.safety_wrapper.WithRows"):
         make_learner("barriernet", GymWorld(lambda: UnconvertedRows(Yard(Unicycle()))))
 
 
