@@ -9,7 +9,7 @@ ifneq ($(and $(filter-out 0,$(GPU)),$(wildcard .venv/lib/*/site-packages/torch-*
 $(warning .venv keeps torch's CPU build. Delete .venv for GPU=1 to take effect)
 endif
 
-.PHONY: cbfpy demo install lab docs paper verify reproduce export outputs lint test test-slow test-all lock
+.PHONY: cbfpy demo install lab docs paper verify reproduce export outputs results lint test test-slow test-all lock
 
 demo: $(READY)
 	@$(BIN)/saferl demo
@@ -48,9 +48,14 @@ export: $(READY)
 outputs: export
 	$(BIN)/python scripts/outputs.py $(if $(filter-out 0,$(ALL)),,--stale) $(NBS)
 
+# Copies the stored tables' figures into the README.
+results: $(READY)
+	$(BIN)/python scripts/results.py
+
 lint: $(READY)
 	$(BIN)/python scripts/export.py --check
 	$(BIN)/python scripts/outputs.py --check
+	$(BIN)/python scripts/results.py --check
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -4,13 +4,14 @@ Nothing is executed: notebooks show their stored outputs. Any warning, such as a
 fails the build.
 """
 
-import importlib
 import inspect
+import pkgutil
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -58,7 +59,22 @@ SPHINX = {
     "copybutton_exclude": ".gp, .go",  # an example's prompts and results
     "html_title": "saferl",
     "html_show_copyright": False,
+    "html_static_path": ["static"],
+    "html_css_files": ["tables.css"],
 }
+# The theme's column is too narrow for a table of results, so only prose keeps to its width.
+STYLE = """
+@media (min-width: 67em) {
+  .content { flex: 0 1 72em; min-width: 0; padding: 0 2em; }
+  .sidebar-drawer { width: max(15em, 50% - 38em); }
+  .toc-drawer { flex: none; width: 12em; }
+  .toc-drawer.no-toc { display: none; }
+}
+article p, article li { max-width: 50em; }
+table.docutils { margin-left: 0; font-size: 87%; }
+table.docutils:has(th:nth-child(9)) { font-size: 75%; }
+table.docutils td code { overflow-wrap: break-word; }
+"""
 SECTIONS = {"guides": "Guides", "analysis": "Studies", "experiments": "Experiments"}
 
 
@@ -70,7 +86,8 @@ def with_site_links(page: Path) -> str:
         folder = target and (page.parent / target).is_dir()
         return words if folder else f"[{words}]({target}{anchor.lower()})"
 
-    return re.sub(r"\[([^][]*)\]\(([\w./%-]*)(#[\w-]+)?\)", rewrite, page.read_text("utf-8"))
+    text = re.sub(r'(?m)^<a id="[\w-]+"></a>\n', "", page.read_text("utf-8"))  # for JupyterLab
+    return re.sub(r"\[([^][]*)\]\(([\w./%-]*)(#[\w-]+)?\)", rewrite, text)
 
 
 def copy_pages(root: Path, source: Path) -> None:
@@ -112,39 +129,59 @@ def heading(title: str, line: str) -> str:
     return f"{title}\n{line * len(title)}"
 
 
+def documented_names(root: Path) -> list[str]:
+    """The dotted names in packages that the README, the manual, the tour and the guides show.
+
+    A module that is named by itself stands for all of its names.
+    """
+    texts = [page.read_text("utf-8") for page in [root / "README.md", *root.glob("docs/*.md")]]
+    for path in [*root.glob("nbs/*.ipynb"), *root.glob("nbs/guides/*.ipynb")]:
+        texts += [cell.source for cell in nbformat.read(path, 4).cells]
+    text = "\n".join(texts)
+    shown = set(re.findall(r"`(saferl(?:\.\w+){2,3})", text))
+    for module, names in re.findall(r"from (saferl\.[\w.]+) import (\([^)]+|.+)", text):
+        shown |= {f"{module}.{name}" for name in re.findall(r"\w+", names.partition("#")[0])}
+    found = set()
+    for path in shown:
+        thing = pkgutil.resolve_name(path)
+        found |= {f"{path}.{n}" for n in thing.__all__} if inspect.ismodule(thing) else {path}
+    public = [getattr(saferl, name) for name in saferl.__all__]
+    return sorted(p for p in found if not any(pkgutil.resolve_name(p) is top for top in public))
+
+
+def entry(path: str, notebooks: dict[str, str]) -> str:
+    """The reference's entry for a dotted name, with a link to the notebook that defines it."""
+    thing = pkgutil.resolve_name(path)
+    kind = "class" if inspect.isclass(thing) else "function" if callable(thing) else "data"
+    page = notebooks.get(getattr(thing, "__module__", ""))
+    link = f"\n\n`{path.rpartition('.')[2]}` is explained in :doc:`{page}`." if page else ""
+    return f".. auto{kind}:: {path}{link}"
+
+
 def write_reference(source: Path, modules: dict[str, Path]) -> None:
-    """Write a page of the names in `saferl.__all__`, and one of each package's modules."""
-    pages = {
+    """Write a page of the names in `saferl.__all__`, and one of the other documented names."""
+    notebooks = {
         name: "/" + path.relative_to(source).with_suffix("").as_posix()
-        for name, path in sorted(modules.items())
+        for name, path in modules.items()
     }
-    parts = [heading("API reference", "="), ".. currentmodule:: saferl"]
-    parts += ["Import these names from `saferl`.", ".. autosummary::\n   :nosignatures:"]
-    parts.append("\n".join(f"   {name}" for name in saferl.__all__))
-    for name in saferl.__all__:
-        thing = getattr(saferl, name)
-        kind = "class" if inspect.isclass(thing) else "function" if callable(thing) else "data"
-        parts.append(f".. auto{kind}:: {name}")
-        if page := pages.get(getattr(thing, "__module__", "")):
-            parts.append(f"`{name}` is explained in :doc:`{page}`.")
-    packages: dict[str, list[str]] = {}
-    for module, page in pages.items():
-        if module != "saferl":
-            about = f"The notebook :doc:`{page}` explains this module."
-            members = vars(importlib.import_module(module))
-            homes = {name: getattr(members[name], "__module__", "") for name in members["__all__"]}
-            # A name that is only passed on is described where it is defined.
-            passed_on = [name for name, home in homes.items() if home in pages and home != module]
-            option = f"\n   :exclude-members: {', '.join(passed_on)}" if passed_on else ""
-            entry = [heading(module, "-"), about, f".. automodule:: {module}{option}"]
-            packages.setdefault(".".join(module.split(".")[:2]), []).extend(entry)
-    parts += [heading("Packages", "-"), "These pages list the contents of every module."]
-    parts += [".. toctree::\n   :maxdepth: 1", "\n".join(f"   api/{name}" for name in packages)]
-    (source / "api").mkdir()
-    (source / "api.rst").write_text("\n\n".join(parts) + "\n", "utf-8")
-    for name, entries in packages.items():
-        text = "\n\n".join([heading(name, "="), *entries])
-        (source / f"api/{name}.rst").write_text(text + "\n", "utf-8")
+    top = [heading("API reference", "="), ".. currentmodule:: saferl"]
+    top += ["Import these names from `saferl`. The manual also shows :doc:`some others <others>`."]
+    top += [".. autosummary::\n   :nosignatures:", "\n".join(f"   {n}" for n in saferl.__all__)]
+    top += [entry(f"saferl.{name}", notebooks) for name in saferl.__all__]
+    others = [heading("Names in the packages", "="), "Import these names from their modules."]
+    for module, paths in groupby(documented_names(source), lambda path: path.rpartition(".")[0]):
+        others += [heading(module, "-"), *(entry(path, notebooks) for path in paths)]
+    for name, parts in {"api": top, "others": others}.items():
+        (source / f"{name}.rst").write_text("\n\n".join(parts) + "\n", "utf-8")
+
+
+def index_manual(source: Path) -> None:
+    """Make a search for a top-level name begin with the page that docs/library.md gives for it."""
+    table = "".join(page.read_text("utf-8") for page in source.glob("docs/library.md"))
+    for page, cell in re.findall(r"(?m)^\|[^|]*\]\(([\w-]+\.md)[^|]*\|(.*)", table):
+        names = [name for name in re.findall(r"`(\w+)`", cell) if name in saferl.__all__]
+        entries = "".join(f"```{{index}} ! {name}\n```\n\n" for name in names)
+        (path := source / "docs" / page).write_text(entries + path.read_text("utf-8"), "utf-8")
 
 
 def toctree(page: Path, children: Iterable[Path], option: str = ":hidden:") -> None:
@@ -186,7 +223,7 @@ def write_contents(source: Path) -> None:
     sections = {
         "Start": sorted(nbs.glob("*.ipynb"), key=lambda path: path.stem != "index"),
         "Guides": [],
-        "Library": [opening_page(nbs / "lib"), source / "api.rst"],
+        "Library": [opening_page(nbs / "lib"), source / "api.rst", source / "others.rst"],
         "Manual": as_mentioned(source.glob("docs/**/*.md"), home),
     }
     for folder in sorted(path for path in nbs.iterdir() if path.is_dir() and path.name != "lib"):
@@ -211,7 +248,10 @@ def build(root: Path, site: Path) -> int:
         copy_pages(root.resolve(), source)
         modules = {tidy(path): path for path in sorted(source.rglob("*.ipynb"))}
         write_reference(source, {name: path for name, path in modules.items() if name})
+        index_manual(source)
         write_contents(source)
+        (source / "static").mkdir()
+        (source / "static/tables.css").write_text(STYLE)
         (source / "conf.py").write_text("".join(f"{k} = {v!r}\n" for k, v in SPHINX.items()))
         built, doctrees = Path(scratch, "site"), Path(scratch, "doctrees")
         if status := build_main(["-W", "-d", str(doctrees), str(source), str(built)]):

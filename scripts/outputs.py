@@ -4,6 +4,9 @@ What differs from run to run or from machine to machine is left out: standard er
 progress bars), widgets, execution counts, memory addresses and this machine's folders. A cell that
 has to show a time can drop its outputs with the line `#| output: false`. A notebook whose outputs
 come out the same is not written.
+
+The metadata of all notebooks, the experiments too, is kept in the form in which `make lab` saves
+it, so that opening one changes nothing.
 """
 
 import argparse
@@ -36,10 +39,9 @@ class Unfit(Exception):
 
 
 def notebooks(paths: list[Path]) -> list[Path]:
-    """The notebooks in `paths`, except the experiments, whose outputs belong to their runs."""
     found = (nb for path in paths for nb in ([path] if path.is_file() else path.rglob("*.ipynb")))
-    skipped = {".ipynb_checkpoints", "experiments"}
-    return sorted({nb.resolve() for nb in found if nb.resolve().parent.name not in skipped})
+    kept = {nb.resolve() for nb in found if nb.suffix == ".ipynb"}
+    return sorted(nb for nb in kept if nb.parent.name != ".ipynb_checkpoints")
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
@@ -52,10 +54,19 @@ def checksum(notebook: NotebookNode) -> str:
     return hashlib.sha256(json.dumps(pairs, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def keeps_outputs(path: Path, notebook: NotebookNode) -> bool:
+    """An experiment keeps none, because its outputs belong to its runs."""
+    return bool(code_cells(notebook)) and path.parent.name != "experiments"
+
+
+def metadata(path: Path, notebook: NotebookNode) -> dict[str, object]:
+    sealed = {"outputs_checksum": checksum(notebook)} if keeps_outputs(path, notebook) else {}
+    return {"kernelspec": KERNELSPEC, **sealed}
+
+
 def is_stale(path: Path) -> bool:
     notebook = nbformat.read(path, 4)
-    stored = notebook.metadata.get("outputs_checksum")
-    return bool(code_cells(notebook)) and stored != checksum(notebook)
+    return notebook.metadata != metadata(path, notebook)
 
 
 def small_png(encoded: str) -> str:
@@ -119,12 +130,8 @@ def execute(notebook: NotebookNode, folder: Path, scratch: Path) -> None:
         raise Unfit(f"it failed.\n{error}") from None
 
 
-def refresh(path: Path) -> bool:
-    """Store the outputs of the notebook at `path`. Returns whether the file changed."""
-    before = path.read_bytes()
-    notebook = nbformat.reads(before.decode(), 4)
-    if not code_cells(notebook):
-        return False
+def run(path: Path, notebook: NotebookNode) -> None:
+    """Give `notebook` the outputs that can be stored."""
     with tempfile.TemporaryDirectory() as folder:
         execute(notebook, path.parent, scratch := Path(folder).resolve())
     for cell in code_cells(notebook):
@@ -134,7 +141,15 @@ def refresh(path: Path) -> bool:
     size = len(json.dumps([cell.outputs for cell in code_cells(notebook)])) // 1000
     if size > (limit := LIBRARY_KB if NBS / "lib" in path.parents else OTHER_KB):
         raise Unfit(f"its outputs take {size} kB, of {limit} allowed. Show less, or smaller.")
-    notebook.metadata = {"kernelspec": KERNELSPEC, "outputs_checksum": checksum(notebook)}
+
+
+def refresh(path: Path) -> bool:
+    """Store the outputs of the notebook at `path`. Returns whether the file changed."""
+    before = path.read_bytes()
+    notebook = nbformat.reads(before.decode(), 4)
+    if keeps_outputs(path, notebook):
+        run(path, notebook)
+    notebook.metadata = metadata(path, notebook)
     if path.read_bytes() != before:
         raise Unfit("it was edited while it ran. Run it again.")
     if changed := (after := f"{nbformat.writes(notebook)}\n".encode()) != before:
@@ -150,15 +165,15 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("--check", action="store_true", help="run nothing; fail if any is stale")
     asked = parser.parse_args(words)
     for path in asked.paths:
-        if not any(found.suffix == ".ipynb" for found in notebooks([path])):
-            parser.error(f"{path} holds no notebook that keeps its outputs")
+        if not notebooks([path]):
+            parser.error(f"{path} holds no notebook")
     paths = notebooks(asked.paths or [NBS])
     if asked.stale or asked.check:
         paths = list(filter(is_stale, paths))
     if asked.check and paths:
         names = ", ".join(map(os.path.relpath, paths[:5]))
         names += f" and {len(paths) - 5} more" if paths[5:] else ""
-        sys.exit(f"The outputs of {names} are missing or out of date. Run `make outputs`.")
+        sys.exit(f"The outputs or metadata of {names} are out of date. Run `make outputs`.")
     failed = []
     for number, path in enumerate(paths, 1):
         print(f"[{number}/{len(paths)}] {os.path.relpath(path)}: ", end="", flush=True)

@@ -54,7 +54,7 @@ def test_only_what_repeats_is_stored_and_a_second_run_writes_nothing(tmp_path):
 
 def test_the_check_notices_new_code_and_lost_outputs_but_not_new_prose(tmp_path):
     path = write(tmp_path / "a.ipynb", "1 + 1")
-    with pytest.raises(SystemExit, match="a.ipynb are missing"):
+    with pytest.raises(SystemExit, match="a.ipynb are out of date"):
         main(["--check", path])
     main(["--stale", path])
     edit(path, 0, source="# Another title")
@@ -76,7 +76,19 @@ def test_a_notebook_that_fails_or_shows_too_much_is_left_alone(tmp_path, capsys)
     assert "ZeroDivisionError" in (said := capsys.readouterr().out) and "600 kB" in said
 
 
-@pytest.mark.parametrize("path", ["nbs/experiments", "nbs/nowhere", "README.md"])
+def test_an_experiment_is_not_run_but_loses_this_machines_metadata(tmp_path):
+    (tmp_path / "experiments").mkdir()
+    path = write(tmp_path / "experiments/a.ipynb", "1 / 0")
+    (notebook := nbformat.read(path, 4)).metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, path)
+    with pytest.raises(SystemExit, match="make outputs"):
+        main(["--check", path])
+    main(["--stale", path])
+    main(["--check", path])
+    assert list(nbformat.read(path, 4).metadata) == ["kernelspec"]
+
+
+@pytest.mark.parametrize("path", ["docs", "nbs/nowhere", "README.md"])
 def test_a_path_with_nothing_to_refresh_is_an_error(path, capsys):
     with pytest.raises(SystemExit):
         main([str(ROOT / path)])

@@ -1,0 +1,103 @@
+"""Fill the README's and the manual's results in from the stored tables and runs.
+
+A page marks each place as `<!--=NAME-->...<!--/-->`, where NAME is a key of `results()`. With
+--check, nothing is written, and a page that is out of date is an error.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from saferl import load_runs
+
+ROOT = Path(__file__).resolve().parent.parent
+REGION = re.compile(r"<!--=([\w-]+)-->(.*?)<!--/-->", re.S)
+
+
+def table(name: str, *keys: str) -> pd.DataFrame:
+    stored = pd.read_csv(ROOT / f"papers/figures/{name}.csv")
+    return stored.replace("^'", "", regex=True).set_index(list(keys))  # a spreadsheet's apostrophe
+
+
+def bare(cell: str) -> str:
+    """A cell such as "86.4 ± 1.9" or "0 (< 0.02%)" without its interval."""
+    return cell.split()[0]
+
+
+def safety_table() -> str:
+    capture, contacts = (
+        table(f"safety_{n}", "scenario", "method") for n in ("capture", "contacts")
+    )
+    touched = contacts["contacts in training, all seeds"].map(bare)
+    columns = {
+        "ideal: capture (%)": capture["capture (%)"]["cluttered"],
+        "ideal: contacts in training": touched["cluttered"],
+        "realistic: capture (%)": capture["capture (%)"]["realistic"],
+        "realistic: contacts in training": touched["realistic"],
+    }
+    rows = [["method", *columns], ["---", *["---:"] * len(columns)]]
+    rows += pd.DataFrame(columns).reset_index().to_numpy().tolist()
+    return "\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n"
+
+
+def results() -> dict[str, object]:
+    """Each result as it is printed, by name."""
+    audit, pursuit = table("guarantee_robot", "robot"), load_runs(ROOT / "runs/safety/cluttered")
+    benchmark = table("benchmark_results", "method")
+    ours, published = (
+        benchmark.loc[n] for n in ("ours, behind the filter", "PPO-Lagrangian, published")
+    )
+    chase = table("chase_results", "help", "method")["median NashConv (%)"]["none"]
+    recordings = table("waypoints_paired", "a", "b")["change (%)"]
+    gain = table("shift_gains", "scenario", "method").difference["slowest"]
+    claims = json.loads((ROOT / "papers/figures/claims.json").read_text("utf-8"))["claims"]
+    fresh = [claim["fresh"]["status"] for claim in claims.values() if "fresh" in claim]
+    return {
+        "rammed-steps": f"{audit.loc['all', 'steps (millions)']:.0f}",
+        "rammed-contacts": audit.contacts["all"] or "none",
+        "discs": pursuit.discs.unique().item(),
+        "seeds": pursuit.seed.nunique(),
+        "safety-table": safety_table(),
+        "recommended": table("safety_advice", "scenario").method.drop_duplicates().item(),
+        "goal-return": bare(ours["return"]),
+        "goal-cost": bare(ours["cost"]),
+        "published-return": bare(published["return"]),
+        "published-cost": bare(published["cost"]),
+        **{name.lower(): f"{share:.0f}" for name, share in chase.items()},
+        "arena": table("equilibrium_arena", "method").NashConv["Simultaneous, long"],
+        "recordings": f"{recordings['+ RL', 'base']:.1f}".replace("-", "−"),
+        "residual": f"{gain['residual RL']:.0f}",
+        "fine-tuning": f"{gain['fine-tuning']:.0f}",
+        "reproduced": fresh.count("reproduced"),
+        "repeated": len(fresh),
+    }
+
+
+def filled(text: str, values: dict[str, object]) -> str:
+    """`text` with each marked place filled in."""
+    regions = REGION.findall(text)
+    if unknown := [name for name, _ in regions if name not in values]:
+        raise ValueError(f"There is no result {unknown[0]}. Add it to scripts/results.py.")
+    if text.count("<!--=") != len(regions):
+        raise ValueError("A marked place is not closed. End it with <!--/-->.")
+    return REGION.sub(lambda region: f"<!--={region[1]}-->{values[region[1]]}<!--/-->", text)
+
+
+def main(pages: list[Path], check: bool) -> None:
+    values = results()
+    for page in pages:
+        try:
+            fresh = filled(text := page.read_text("utf-8"), values)
+        except ValueError as error:
+            sys.exit(f"{page.name}: {error}")
+        if fresh != text and check:
+            sys.exit(f"{page.name} differs from the stored results. Run `make results`.")
+        if fresh != text:
+            page.write_text(fresh, "utf-8")
+
+
+if __name__ == "__main__":
+    main([ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], "--check" in sys.argv)
