@@ -1,4 +1,6 @@
+import pkgutil
 import re
+import runpy
 import tomllib
 from pathlib import Path
 
@@ -6,31 +8,43 @@ import nbformat
 import pytest
 
 import saferl
-from saferl.runner.notebooks import find_notebook
 
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_library_pages_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run_examples(page):
     scope = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S):
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
         exec(block, scope)
-    assert scope["table"].collisions.sum() == 0
+    return scope
 
 
-def test_the_safety_pages_example_runs():
-    (block,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/safety.md").read_text(), re.S)
-    exec(block, scope := {})
-    assert str(scope["status"]) == "corrected" and scope["action"][0] < 0.6
+@pytest.mark.parametrize(
+    ("page", "works"),
+    [
+        ("library.md", lambda made: made["table"].collisions.sum() == 0),
+        ("safety.md", lambda made: str(made["status"]) == "corrected" and made["action"][0] < 0.6),
+        ("safety-study.md", lambda made: len(made["envs"].reset(seed=0)[0]) == 256),
+        ("driving.md", lambda made: made["table"].success.all()),
+        ("statistics.md", lambda made: made["result"].verdict == "better"),
+        pytest.param(
+            "selfplay.md",
+            lambda made: made["env"].action_space.contains(made["action"]),
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_the_pages_examples_run(page, works, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("runs").symlink_to(ROOT / "runs")
+    assert works(run_examples(page))
 
 
-def test_the_parameter_reference_is_that_of_the_notebooks():
-    page = (ROOT / "docs/parameters.md").read_text()
-    for path in ROOT.glob("nbs/experiments/*.ipynb"):
-        section = page.split(f"## {path.stem}\n")[1].split("\n## ")[0]
-        listed = re.findall(r"^\| `(\w+)` \|", section, re.M)
-        assert listed == list(find_notebook(str(path)).declared), path.stem
+def test_every_dotted_name_that_the_manual_shows_exists_and_reads_as_plain_text():
+    names = runpy.run_path(str(ROOT / "scripts/docs.py"))["documented_names"](ROOT)
+    assert {"saferl.pursuit.envs.make_world", "saferl.analysis.tables.to_latex"} < set(names)
+    for name in [*names, *(f"saferl.{name}" for name in saferl.__all__)]:
+        assert "](" not in (pkgutil.resolve_name(name).__doc__ or ""), name
 
 
 def test_the_readmes_example_runs_and_prints_what_it_says(capsys):
@@ -53,9 +67,9 @@ def test_the_readme_links_to_every_page_of_the_manual():
 def test_the_table_of_floors_is_the_enforced_one():
     contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
     layers = reversed(contracts["contracts"][0]["layers"])
-    enforced = {(str(i), name) for i, layer in enumerate(layers) for name in layer.split(" | ")}
-    page = (ROOT / "docs/development.md").read_text()
-    assert set(re.findall(r"^\| (\d+) \| `(\w+)`", page, re.M)) == enforced
+    enforced = {str(floor): re.findall(r"\w+", layer) for floor, layer in enumerate(layers)}
+    rows = re.findall(r"^\| (\d+) \|(.*?)\|", (ROOT / "docs/development.md").read_text(), re.M)
+    assert {floor: re.findall(r"\w+", names) for floor, names in rows} == enforced
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("nbs/analysis/*.ipynb")), ids=lambda p: p.stem)

@@ -1,4 +1,7 @@
-"""Every link of the README, the manual and the notebooks leads to its file and heading."""
+"""Every link of the README, the manual and the notebooks leads to its file and heading.
+
+tests/test_lab.py and tests/test_site.py follow such links in a browser.
+"""
 
 import re
 from functools import cache
@@ -34,9 +37,18 @@ def links(page):
 
 
 def anchors(page):
+    """Those that lead to a heading both in JupyterLab and on a Git host."""
     tokens = parsed(page)
-    titles = (b.content for a, b in zip(tokens, tokens[1:]) if a.type == "heading_open")
-    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+    titles = [b.content for a, b in zip(tokens, tokens[1:]) if a.type == "heading_open"]
+    in_lab = {title.replace("`", "").replace(" ", "-") for title in titles}
+    if page.suffix == ".ipynb":  # a Git host draws it with Jupyter's anchors
+        return in_lab
+    marked = re.findall(r'<a id="(.*?)"></a>\n\n#+ (.*)', page.read_text("utf-8"))
+    return {name for name, title in marked if name == slug(title)}
+
+
+def slug(title):
+    return re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
 
 
 def broken(page, root):
@@ -47,7 +59,7 @@ def broken(page, root):
     return [
         f"{page.relative_to(root)} -> {file.name}#{heading}"
         for file, heading in links(page)
-        if not served(file) or (heading and heading.lower() not in anchors(file))
+        if not served(file) or (heading and heading not in anchors(file))
     ]
 
 
@@ -61,13 +73,23 @@ def test_links_lead_somewhere(pattern):
 def test_each_kind_of_broken_link_is_found(tmp_path):
     (root := tmp_path.resolve() / "project").mkdir()
     for name in ("a b.md", ".hidden.md", "../outside.md"):
-        (root / name).write_text("# The `QP`, solved\n")
+        (root / name).write_text('<a id="the-qp-solved"></a>\n\n# The `QP`, solved\n\n## Bare\n')
+    cells = [nbformat.v4.new_markdown_cell("# The proof")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), root / "n.ipynb")
     (page := root / "page.md").write_text(
         "[good](a%20b.md#the-qp-solved) `[code](none.md)` [heading](a%20b.md#gone) [own](#gone)\n"
-        "![picture](none.png) [hidden](.hidden.md) [outside](../outside.md) [named]\n\n"
+        "![picture](none.png) [hidden](.hidden.md) [outside](../outside.md) [named]\n"
+        "[not in Lab](a%20b.md#bare) [only in Lab](a%20b.md#Bare)\n"
+        "[good](n.ipynb#The-proof) [lower](n.ipynb#the-proof)\n\n"
         "[named]: none.md\n"
     )
-    assert len(broken(page, root)) == 6
+    assert len(broken(page, root)) == 9
+
+
+def test_a_pages_link_to_itself_names_the_page():
+    """JupyterLab would look for a bare anchor in every open tab."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    assert not [page.name for page in pages if "](#" in page.read_text("utf-8")]
 
 
 @pytest.mark.parametrize("subject", ["barriers", "barriernet", "exploitability"])

@@ -44,9 +44,41 @@ def test_pictures_equations_and_search_work_with_no_server(page, photograph, sit
     page.keyboard.press("Enter")
     expect(page.locator("ul.search a[href*='_barriernet.html']").first).to_be_visible()
     photograph("site-search")
-    page.locator("ul.search a[href*='api/']").first.click()
-    expect(page.locator("h1")).to_contain_text(re.compile(r"saferl\.\w+"))
-    photograph("site-reference")
+
+
+@pytest.mark.parametrize(("name", "manual"), [("SafetyFilter", "safety"), ("read_log", "logs")])
+def test_a_search_for_a_name_begins_with_its_manual_and_reference(
+    page, photograph, site, name, manual
+):
+    page.goto(f"{(site / 'search.html').as_uri()}?q={name}")
+    found = page.locator("ul.search li > a")
+    expect(found.nth(0)).to_have_attribute("href", re.compile(f"^docs/{manual}.html"))
+    expect(found.nth(1)).to_have_attribute("href", f"api.html#saferl.{name}")
+    found.nth(1).click()
+    expect(page.locator(f"[id='saferl.{name}']")).to_be_in_viewport()
+    photograph(f"site-{name}")
+
+
+def test_every_anchor_is_on_its_page_and_the_reference_has_no_raw_links(site):
+    texts = {path: path.read_text("utf-8") for path in site.rglob("*.html")}
+    for path, text in texts.items():
+        for file, anchor in re.findall(r'href="([\w./-]+\.html)#([^"]+)"', text):
+            assert f'id="{anchor}"' in texts[(path.parent / file).resolve()], (path, file, anchor)
+    assert "](" not in texts[site / "api.html"] + texts[site / "others.html"]
+
+
+def test_no_table_is_cut_off(page, site):
+    pages = [path for path in site.rglob("*.html") if "<table" in path.read_text("utf-8")]
+    assert len(pages) > 30
+    hidden = """tables => tables.filter(table => {
+        const edge = table.closest('article').getBoundingClientRect().right
+        return table.getBoundingClientRect().right > Math.min(edge, innerWidth) + 1
+    }).map(table => table.innerText.slice(0, 60))"""
+    cut = {}
+    for path in pages:
+        page.goto(path.as_uri())
+        cut[str(path.relative_to(site))] = page.locator("article table").evaluate_all(hidden)
+    assert not {name: tables for name, tables in cut.items() if tables}
 
 
 def test_every_equation_is_typeset(page, site):
@@ -74,11 +106,14 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_reference_has_the_public_names_and_each_packages_modules(project):
+def test_the_reference_has_the_documented_names_only(project):
+    with (project / "README.md").open("a") as page:
+        page.write("\nCall `saferl.safety.drive_logs.manoeuvres`.\n")
     assert build(project, site := project / "site") == 0
-    front, package = ((site / f"{name}.html").read_text() for name in ("api", "api/saferl.safety"))
+    front, others = ((site / f"{name}.html").read_text() for name in ("api", "others"))
     assert 'id="saferl.SafetyFilter"' in front and "explained in" in front
-    assert 'id="saferl.safety.filter.SafetyFilter"' in package
+    described = re.findall(r'<dt class="sig [^>]*id="(.*?)"', others)
+    assert described == ["saferl.safety.drive_logs.manoeuvres"]
     assert "Read" in (site / "nbs/lib/safety/index.html").read_text()
 
 
