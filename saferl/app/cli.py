@@ -37,9 +37,15 @@ def _cluster_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _paper_commands(command: Callable[..., argparse.ArgumentParser]) -> None:
-    paper = command("paper", "rebuild every figure and the paper from the runs", commands.paper)
-    verify = command("verify", "check the runs, the figures and the claims", commands.verify)
-    again = command("reproduce", "retrain every study, and judge the claims", commands.reproduce)
+    paper = command(
+        "paper", "rebuild every figure and the paper from the runs", commands.paper_command
+    )
+    verify = command(
+        "verify", "check the runs, the figures and the claims", commands.verify_command
+    )
+    again = command(
+        "reproduce", "retrain every study, and judge the claims", commands.reproduce_command
+    )
     folder: dict = {"type": lambda text: Path(text).expanduser(), "metavar": "DIR"}
     for parser in (paper, verify):
         parser.add_argument("--runs", help="your own rerun, in place of the stored runs", **folder)
@@ -108,21 +114,27 @@ def make_parser() -> argparse.ArgumentParser:
         added.set_defaults(action=action)
         return added
 
-    command("demo", "train a pursuer that never touches anything", commands.demo)
-    run = command("run", "run an experiment or analysis notebook", commands.run)
+    command("demo", "train a pursuer that never touches anything", commands.demo_command)
+    run = command("run", "run an experiment or analysis notebook", commands.run_command)
     run.add_argument("notebook", help="a name such as train_pursuer, or a path")
     run.add_argument("parameters", nargs="*", metavar="name=value")
     run.add_argument("--out", metavar="DIR", help="the folder to write")
     run.add_argument("--list", action="store_true", help="list the parameters and stop")
     _sweep_arguments(
-        command("sweep", "run every scenario, method and seed of a study", commands.sweep)
+        command("sweep", "run every scenario, method and seed of a study", commands.sweep_command)
     )
-    _evaluate_arguments(command("evaluate", "score a saved policy", commands.evaluate))
-    status = command("status", "list runs with their progress, speed and health", commands.status)
+    _evaluate_arguments(command("evaluate", "score a saved policy", commands.evaluate_command))
+    status = command(
+        "status", "list runs with their progress, speed and health", commands.status_command
+    )
     status.add_argument("folders", nargs="*", type=Path, metavar="DIR")
-    compare.add_arguments(command("compare", "test whether A is better than B", compare.main))
+    compare.add_arguments(
+        command("compare", "test whether A is better than B", compare.compare_command)
+    )
     _paper_commands(command)
-    audit = command("audit", "test the safety filter before an independent referee", commands.audit)
+    audit = command(
+        "audit", "test the safety filter before an independent referee", commands.audit_command
+    )
     audit.add_argument("what", choices=("ramming", "arrivals", "cbfpy", "mujoco"))
     audit.add_argument("--episodes", type=int, default=1000, help="in MuJoCo; 1,000 by default")
     audit.add_argument(
@@ -130,7 +142,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     audit.add_argument("--seed", type=int, default=0, help="of the robots, rooms and commands")
 
-    bench = command("bench", "measure speed against peers, on one core", commands.bench)
+    bench = command("bench", "measure speed against peers, on one core", commands.bench_command)
     bench.add_argument("groups", nargs="*", metavar="GROUP", help="such as pursuit; by default all")
     return parser
 

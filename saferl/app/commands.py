@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = [
     "assignments",
-    "run",
-    "demo",
-    "sweep",
-    "evaluate",
-    "paper",
-    "verify",
-    "reproduce",
-    "status",
-    "audit",
-    "bench",
+    "run_command",
+    "demo_command",
+    "sweep_command",
+    "evaluate_command",
+    "paper_command",
+    "verify_command",
+    "reproduce_command",
+    "status_command",
+    "audit_command",
+    "bench_command",
 ]
 
 # %% ../../nbs/lib/app/00_commands.ipynb #6c73c28f
@@ -47,7 +47,7 @@ def assignments(words: list[str]) -> dict[str, str]:
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #9cf7a3fc
-def run(arguments: Namespace) -> int:
+def run_command(arguments: Namespace) -> int:
     from saferl.runner.notebooks import execute_interruptibly, find_notebook
     from saferl.runs.folders import finished_note
 
@@ -63,8 +63,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def demo(arguments: Namespace) -> int:
-
+def demo_command(arguments: Namespace) -> int:
     from saferl.runner import notebooks, studies
     from saferl.runs.folders import is_sealed
 
@@ -98,8 +97,8 @@ def _cluster(arguments: Namespace) -> tuple[int, str]:
     return arguments.workers or settings.workers, scheduler
 
 
-def sweep(arguments: Namespace) -> int:
-    from saferl.runner import dry_runs, studies, sweep
+def sweep_command(arguments: Namespace) -> int:
+    from saferl.runner import studies, sweep
     from saferl.runs.experiments import EXPERIMENTS
     from saferl.runs.folders import identity
 
@@ -129,7 +128,7 @@ def sweep(arguments: Namespace) -> int:
             state = ("resume" if folder.exists() else "new") if folder in remaining else "finished"
             told = (f"{k}={v}" for k, v in given.items() if (k, v) not in usual)
             print(f"{state:<9}{os.path.relpath(folder)} ", *told, flush=True)
-        dry_runs.dry_run(plan)
+        sweep.dry_run(plan)
         return 0
 
     failures = sweep.sweep(plan, *_cluster(arguments), arguments.mix_code)
@@ -140,7 +139,7 @@ def sweep(arguments: Namespace) -> int:
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #da9b4cc8
-def evaluate(arguments: Namespace) -> int:
+def evaluate_command(arguments: Namespace) -> int:
     from saferl.runs.experiments import import_named
 
     overrides = {name: parse_value(text) for name, text in assignments(arguments.set).items()}
@@ -167,15 +166,14 @@ def evaluate(arguments: Namespace) -> int:
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #5d3bf4f3
-def paper(arguments: Namespace) -> int:
+def paper_command(arguments: Namespace) -> int:
     from saferl.paper.build import build_paper
 
     print(f"The paper is {os.path.relpath(build_paper(arguments.runs, arguments.out))}")
     return 0
 
 
-def verify(arguments: Namespace) -> int:
-
+def verify_command(arguments: Namespace) -> int:
     from saferl.paper.verify import verify, verify_study
     from saferl.runner.studies import STUDIES
 
@@ -188,7 +186,7 @@ def verify(arguments: Namespace) -> int:
     return 0 if report.passed else 1
 
 
-def reproduce(arguments: Namespace) -> int:
+def reproduce_command(arguments: Namespace) -> int:
     from saferl.paper.reproduce import reproduce
 
     out = arguments.out or load_settings().trials / f"reproduce{'-quick' * arguments.quick}"
@@ -199,8 +197,7 @@ def reproduce(arguments: Namespace) -> int:
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #52e2b288
-def status(arguments: Namespace) -> int:
-
+def status_command(arguments: Namespace) -> int:
     from saferl.runner.status import status_report
 
     for folder in arguments.folders:
@@ -211,7 +208,7 @@ def status(arguments: Namespace) -> int:
     return 0
 
 
-def audit(arguments: Namespace) -> int:
+def audit_command(arguments: Namespace) -> int:
     from saferl.benchmarks.arrivals import arrival_table
     from saferl.benchmarks.filter import cbfpy_table
     from saferl.benchmarks.mujoco_robot import mujoco_table
@@ -236,7 +233,7 @@ def audit(arguments: Namespace) -> int:
     return 0
 
 
-def bench(arguments: Namespace) -> int:
+def bench_command(arguments: Namespace) -> int:
     from saferl.benchmarks.bench import find_groups
 
     groups = find_groups()

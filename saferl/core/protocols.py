@@ -45,6 +45,7 @@ class Outcome(NamedTuple):
     truncated: np.ndarray
 
 
+# %% ../../nbs/lib/core/07_protocols.ipynb #0ab9f594
 class World(Protocol):
     """A batch of episodes for one player.
 

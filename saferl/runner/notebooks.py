@@ -177,6 +177,7 @@ class _Interrupted(RunError):
     """The notebook was stopped by Ctrl-C."""
 
 
+# %% ../../nbs/lib/runner/00_notebooks.ipynb #0dfee32a
 def _papermill(
     notebook: Notebook, parameters: dict[str, Any], output: Path, echo: bool, cwd: Path, owner: str
 ) -> None:

@@ -36,6 +36,7 @@ from ..runs.experiments import import_named, require_experiment
 MAX_RUNS = 10_000
 
 
+# %% ../../nbs/lib/runner/01_studies.ipynb #70449eb4
 @dataclass(frozen=True)
 class Study:
     """The runs of one study: every scenario, with every method, on every seed.

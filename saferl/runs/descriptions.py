@@ -81,6 +81,7 @@ def _name(thing: Any) -> str:
     return f"{package}.{getattr(thing, '__qualname__', thing.__name__)}"
 
 
+# %% ../../nbs/lib/runs/01_descriptions.ipynb #d879995a
 def _class(kind: type, own: set[str]) -> _Parts:
     if _installed(kind.__module__, own):
         return _name(kind), {}

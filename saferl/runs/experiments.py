@@ -31,6 +31,7 @@ from ..core.protocols import Policy, World
 Parameters: TypeAlias = Mapping[str, Any]  # a run's, as its config.json holds them
 
 
+# %% ../../nbs/lib/runs/04_experiments.ipynb #52e85dea
 @dataclass(frozen=True)
 class Experiment:
     """How to rebuild, replay and shrink the runs of one notebook. Pass it to `register_experiment`.

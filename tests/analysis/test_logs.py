@@ -32,7 +32,7 @@ def compare(tmp_path, monkeypatch, capsys):
     def compare(words):
         parser = argparse.ArgumentParser()
         command.add_arguments(parser)
-        command.main(parser.parse_args([*shlex.split(words), "--out", ".out"]))
+        command.compare_command(parser.parse_args([*shlex.split(words), "--out", ".out"]))
         assert not capsys.readouterr().err or "drop" in words
         return *pd.read_csv(".out/summary.csv")["mean"], *pd.read_csv(".out/comparison.csv").verdict
 

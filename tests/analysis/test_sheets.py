@@ -334,7 +334,7 @@ def test_the_printed_verdict(write, capsys, metric, verdict, assumption):
     path = write("t.csv", f"seed,{metric}\n" + "".join(f"{k},{10 + k}\n" for k in range(5)))
     parser = argparse.ArgumentParser()
     command.add_arguments(parser)
-    command.main(parser.parse_args([str(path), "0", "--metric", metric]))
+    command.compare_command(parser.parse_args([str(path), "0", "--metric", metric]))
     printed = capsys.readouterr().out
     assert f"\n{verdict}:" in printed and f"{metric}, as listed" in printed
     assert f"{assumption} is assumed" in printed if assumption else "assumed" not in printed

@@ -31,7 +31,7 @@ def test_command(sides, capsys):
     def run(*words):
         parser = argparse.ArgumentParser()
         command.add_arguments(parser)
-        assert command.main(parser.parse_args(map(str, words))) == 0
+        assert command.compare_command(parser.parse_args(map(str, words))) == 0
         return capsys.readouterr()
 
     assert "\nbetter: the difference is 1.04 " in run(*sides).out
