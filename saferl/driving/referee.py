@@ -14,16 +14,17 @@ __all__ = [
     "judge",
 ]
 
-# %% ../../nbs/lib/driving/07_referee.ipynb #86fcccac
+# %% ../../nbs/lib/driving/07_referee.ipynb #13bbf067
 import math
 
 import numpy as np
 
 from ..core.jit import Record, inline
-from .rules import BRAKE, DT, LANE, LENGTH, SIGHT, TRAFFIC_BRAKE, WIDTH
+from .bicycle import BRAKE, LENGTH, TRAFFIC_BRAKE, WIDTH
+from .rules import DT, LANE, SIGHT
 
 
-# %% ../../nbs/lib/driving/07_referee.ipynb #9cfb4068
+# %% ../../nbs/lib/driving/07_referee.ipynb #fd817c56
 @inline
 def overlap(dx: float, dy: float, heading: float, other_heading: float) -> bool:
     """Whether two cars touch, with the second's centre at (dx, dy) from the first's."""
@@ -45,7 +46,7 @@ def lanes_under(car: Record) -> tuple[int, int]:
     return math.floor((car.y - half) / LANE), math.floor((car.y + half) / LANE)
 
 
-# %% ../../nbs/lib/driving/07_referee.ipynb #e36b56e1
+# %% ../../nbs/lib/driving/07_referee.ipynb #80767977
 APART, FOLLOWING, THEIR_FAULT, OUR_FAULT = range(4)
 
 
@@ -68,7 +69,7 @@ def _standing(
     return OUR_FAULT if dx > 0 and not braked else car.standing
 
 
-# %% ../../nbs/lib/driving/07_referee.ipynb #29b2f53c
+# %% ../../nbs/lib/driving/07_referee.ipynb #88ee0e3c
 @inline
 def note_headway(episode: Record, gap: float, speed: float) -> None:
     """Add one physics step to the episode's `headways` and to its count of `close` steps."""
@@ -77,7 +78,7 @@ def note_headway(episode: Record, gap: float, speed: float) -> None:
     episode.close += headway < 1
 
 
-# %% ../../nbs/lib/driving/07_referee.ipynb #f9bf7f51
+# %% ../../nbs/lib/driving/07_referee.ipynb #a96f6ec7
 @inline
 def judge(road: Record, episode: Record, cars: np.ndarray, old_speed: float, crashed: bool) -> None:
     """Update the episode's `collisions`, `at_fault`, `off_road`, `lane_changes` and `least_ttc`."""

@@ -5,5 +5,15 @@ import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
-    ["agent_files", "batch", "evaluation", "factory", "live", "options", "panel", "players"],
+    [
+        "agent_files",
+        "batch",
+        "evaluation",
+        "factory",
+        "live",
+        "options",
+        "panel",
+        "players",
+        "town_agent",
+    ],
 )

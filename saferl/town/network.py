@@ -10,25 +10,31 @@ __all__ = [
     "SLOWING",
     "NARROWEST",
     "MOST_METRES",
-    "BERTH",
+    "SPACING",
+    "GREEN",
+    "YELLOW",
+    "RED",
     "Network",
     "Town",
+    "streets",
+    "draw_town",
 ]
 
-# %% ../../nbs/lib/town/01_network.ipynb #042424b7
-from collections.abc import Sequence
+# %% ../../nbs/lib/town/01_network.ipynb #f1895509
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..core.jit import record_type
-from ..driving.rules import LENGTH, WIDTH
-from .lanes import Lane, adjacency, distances, join, unsupported
+from ..driving.bicycle import LENGTH, WIDTH
+from ..driving.drawing import ROAD, Shape
+from .lanes import Lane, adjacency, arc_lengths, join, unsupported
 
-# %% ../../nbs/lib/town/01_network.ipynb #2e6af021
+# %% ../../nbs/lib/town/01_network.ipynb #27d07a4d
 POINT = record_type("x y cos sin bend ceiling")  # bend: 1/m, to the left; ceiling: traffic's m/s
 LANE = record_type(
     "length per_metre width line",  # per_metre: points; line: where a link's stop line is
@@ -46,12 +52,12 @@ class Network(NamedTuple):
     conflicts: np.ndarray  # connectors, listed for one connector after another
 
 
-# %% ../../nbs/lib/town/01_network.ipynb #f1dd6834
+# %% ../../nbs/lib/town/01_network.ipynb #02f25593
 BEND_ACCELERATION, SLOWING = 2.5, 1.5  # m/s^2: traffic's, in a bend and before it
 
 
 def _sample(line: np.ndarray) -> np.ndarray:
-    along = distances(line)
+    along = arc_lengths(line)
     s = np.linspace(0, along[-1], max(int(along[-1] / 0.5) + 2, 3))
     points = np.zeros(len(s), POINT)
     points["x"], points["y"] = (np.interp(s, along, axis) for axis in line.T)
@@ -66,7 +72,7 @@ def _sample(line: np.ndarray) -> np.ndarray:
     return points
 
 
-# %% ../../nbs/lib/town/01_network.ipynb #a741958e
+# %% ../../nbs/lib/town/01_network.ipynb #d28f1613
 NARROWEST, MOST_METRES = 3.0, 500_000  # m: a lane's width, and all lanes' length
 
 
@@ -100,20 +106,18 @@ def _number_junctions(table: np.ndarray, lights: list[str], pairs: list[tuple[in
     for junction in range(count):
         lit = [i for i in np.flatnonzero(table["junction"] == junction) if lights[i]]
         names = sorted({lights[i] for i in lit})
-        table["phase"][lit], table["phases"][lit] = (
-            [names.index(lights[i]) for i in lit],
-            len(names),
-        )
+        table["phase"][lit] = [names.index(lights[i]) for i in lit]
+        table["phases"][lit] = len(names)
 
 
-# %% ../../nbs/lib/town/01_network.ipynb #abe02637
-BERTH = LENGTH + 3  # m
+# %% ../../nbs/lib/town/01_network.ipynb #918474eb
+SPACING = LENGTH + 3  # m
 
 
 def _lane_table(lanes: list[Lane], samples: list[np.ndarray]) -> np.ndarray:
     table = np.zeros(len(lanes), LANE)
     for row, lane, points in zip(table, lanes, samples):
-        row["length"], row["count"] = distances(lane.points)[-1], len(points)
+        row["length"], row["count"] = arc_lengths(lane.points)[-1], len(points)
         row["width"], row["connector"] = lane.width, lane.connector
         row["first_exit"], row["exits"] = lane.successors[0], len(lane.successors)
         turned = points["bend"].mean() * row["length"]
@@ -122,12 +126,12 @@ def _lane_table(lanes: list[Lane], samples: list[np.ndarray]) -> np.ndarray:
         table["entry"][list(lanes[i].successors)] = i
     table["first"] = table["count"].cumsum() - table["count"]
     table["per_metre"], table["line"] = (table["count"] - 1) / table["length"], table["length"] - 1
-    berths = (table["line"] - LENGTH - 1) // BERTH + 1
-    table["capacity"] = np.where(table["connector"], 0, berths)
+    places = (table["line"] - LENGTH - 1) // SPACING + 1
+    table["capacity"] = np.where(table["connector"], 0, places)
     return table
 
 
-# %% ../../nbs/lib/town/01_network.ipynb #74e0ccc1
+# %% ../../nbs/lib/town/01_network.ipynb #e92d2118
 class Town:
     """A road network that cars can drive in.
 
@@ -138,7 +142,7 @@ class Town:
 
     def __init__(self, name: str, pieces: Sequence[Lane]) -> None:
         self.name, self.lanes = name, join(name, pieces)
-        if sum(distances(lane.points)[-1] for lane in self.lanes) > MOST_METRES:
+        if sum(arc_lengths(lane.points)[-1] for lane in self.lanes) > MOST_METRES:
             raise unsupported(name, f"it has over {MOST_METRES // 1000} km of lane")
         for lane in self.lanes:
             if lane.width < NARROWEST:
@@ -153,24 +157,23 @@ class Town:
         self.network = Network(table, points, other.copy())
 
     @cached_property
-    def berths(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each berth's link, and how far along it the car's centre is. They are in order."""
+    def waiting_places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each place's link, and how far along it the car's centre is. They are in order."""
         table = self.network.lanes
         lane = np.repeat(np.arange(len(table)), table["capacity"])
         from_line = table["capacity"].cumsum()[lane] - 1 - np.arange(len(lane))
-        return lane, table["line"][lane] - LENGTH / 2 - 0.5 - BERTH * from_line
+        return lane, table["line"][lane] - LENGTH / 2 - 0.5 - SPACING * from_line
 
     @property
     def room(self) -> int:
-        """The most cars besides the ego. With half of the berths empty, traffic keeps moving."""
-        return max(len(self.berths[0]) // 2 - 1, 0)
+        """The most cars besides the ego. With half of the places empty, traffic keeps moving."""
+        return max(len(self.waiting_places[0]) // 2 - 1, 0)
 
-    @cached_property
-    def _tree(self) -> KDTree:
-        points = self.network.points  # 20 degrees of heading count as much as a metre
-        return KDTree(
-            np.column_stack([points["x"], points["y"], 3 * points["cos"], 3 * points["sin"]])
-        )
+    def centre_line(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """A lane's points as complex numbers, and at each the step to its left edge."""
+        lane = self.network.lanes[index]
+        at = self.network.points[lane["first"] : lane["first"] + lane["count"]]
+        return at["x"] + 1j * at["y"], lane["width"] / 2 * (1j * at["cos"] - at["sin"])
 
     def place_of(self, index: np.ndarray, xy: np.ndarray) -> tuple[np.ndarray, ...]:
         """For places `xy` (n x 2) near these points: the lane, metres along it, and to its left."""
@@ -181,8 +184,27 @@ class Town:
         s = (s + dx * near["cos"] + dy * near["sin"]).clip(0, table["length"][lane])
         return lane, s, dy * near["cos"] - dx * near["sin"]
 
-    def match(self, poses: np.ndarray) -> tuple[np.ndarray, ...]:
-        """`place_of` on the lane that best fits each pose (n x 3: x, y, heading)."""
-        xy, heading = poses[:, :2], poses[:, 2]
-        _, index = self._tree.query(np.column_stack([xy, 3 * np.cos(heading), 3 * np.sin(heading)]))
-        return self.place_of(index, xy)
+
+# %% ../../nbs/lib/town/01_network.ipynb #b6838194
+GREEN, YELLOW, RED = range(3)
+_LIGHTS = "#119944", "#FFCC00", "#DD2222"
+
+
+def streets(town: Town, lanes: Iterable[int], lights: np.ndarray) -> list[Shape]:
+    """Those `lanes` and their stop lines. `lights` has a colour for every lane of the town."""
+    surfaces, lines = list[Shape](), list[Shape]()
+    for index in lanes:
+        (middle, left), lane = town.centre_line(index), town.lanes[index]
+        surfaces.append((np.append(middle + 0.96 * left, (middle - 0.96 * left)[::-1]), ROAD, 0))
+        if not lane.connector:
+            colour = _LIGHTS[lights[index]] if lane.light else "white"
+            lines.append((middle[-3] + np.array([1, -1]) * left[-3], colour, 0.8))
+    return surfaces + lines
+
+
+def draw_town(town: Town, ax: Any) -> None:
+    """Draw a `town` on the axes `ax`, with a red stop line at each traffic light."""
+    count = len(town.lanes)
+    for places, colour, width in streets(town, range(count), np.full(count, RED)):
+        (ax.plot if width else ax.fill)(places.real, places.imag, color=colour, lw=2 * width)
+    ax.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")

@@ -5,24 +5,22 @@
 # %% auto #0
 __all__ = [
     "MOST_BYTES",
-    "require_package",
     "require_file",
     "read_xml",
     "lanes_of",
     "convert",
-    "town_of",
+    "town_from",
     "load_town",
 ]
 
-# %% ../../nbs/lib/town/03_opendrive.ipynb #927fdde3
+# %% ../../nbs/lib/town/03_opendrive.ipynb #daa50dda
 import functools
-import importlib.util
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from subprocess import CalledProcessError, TimeoutExpired, run
 from typing import Any
 from xml.etree import ElementTree
 
@@ -31,18 +29,13 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.files import checksum, to_text, write_json
 from ..core.jit import cached
+from ..driving.bridge import require_package
 from .grid import grid_town
 from .lanes import Lane, unsupported
 from .network import Town
 
-# %% ../../nbs/lib/town/03_opendrive.ipynb #75441206
+# %% ../../nbs/lib/town/03_opendrive.ipynb #4b15d065
 MOST_BYTES = 100 * 2**20
-
-
-def require_package(module: str, extra: str, purpose: str) -> None:
-    """Raise unless `module`, which comes with saferl's `extra`, is installed."""
-    if not importlib.util.find_spec(module):
-        raise InputError(f'{purpose} needs the package {module}. Run: pip install ".[{extra}]"')
 
 
 def require_file(name: str | os.PathLike) -> Path:
@@ -65,7 +58,7 @@ def read_xml(path: Path, root: str) -> ElementTree.Element:
     return element
 
 
-# %% ../../nbs/lib/town/03_opendrive.ipynb #e8252fc7
+# %% ../../nbs/lib/town/03_opendrive.ipynb #054d5ec7
 def _key(waypoint: Any) -> tuple[int, int, int]:
     return waypoint.road_id, waypoint.section_id, waypoint.lane_id
 
@@ -83,18 +76,15 @@ def lanes_of(chart: Any) -> list[dict[str, Any]]:
     """The driving lanes of a `carla.Map`, as the fields of `Lane`."""
     topology, lights = chart.get_topology(), dict[tuple[int, int], str]()
     starts = {_key(start): start for start, _ in topology}
-    number, successors = (
-        {key: k for k, key in enumerate(starts)},
-        {key: set[int]() for key in starts},
-    )
+    number = {key: k for k, key in enumerate(starts)}
+    successors = {key: set[int]() for key in starts}
     for start, end in topology:
         if _key(end) in starts and abs(end.s - starts[_key(end)].s) < 0.1:  # else a dead end
             successors[_key(start)].add(number[_key(end)])
     for light in chart.get_all_landmarks_of_type("1000001"):
         for low, high in map(sorted, light.get_lane_validities()):
-            lights |= {
-                (light.road_id, lane): light.id for lane in range(max(low, -99), min(high, 99) + 1)
-            }
+            lanes = range(max(low, -99), min(high, 99) + 1)
+            lights |= {(light.road_id, lane): light.id for lane in lanes}
     walks = {key: _walk(start) for key, start in starts.items()}
     return [
         {
@@ -108,30 +98,30 @@ def lanes_of(chart: Any) -> list[dict[str, Any]]:
     ]
 
 
-# %% ../../nbs/lib/town/03_opendrive.ipynb #f6d29539
+# %% ../../nbs/lib/town/03_opendrive.ipynb #1231e9bb
 def convert(out: str) -> None:
     """Read OpenDRIVE from the standard input, and write its lanes to the file `out`."""
     import carla
 
-    write_json(Path(out), {"lanes": lanes_of(carla.Map("town", sys.stdin.buffer.read().decode()))})
+    write_json(Path(out), {"lanes": lanes_of(carla.Map("town", sys.stdin.read()))})
 
 
 def _converted(path: Path) -> bytes:
-    text = ElementTree.tostring(read_xml(path, "OpenDRIVE"))
+    text = ElementTree.tostring(read_xml(path, "OpenDRIVE")).decode()  # ASCII, with escapes
     require_package("carla", "carla", f"Reading {path.name}")
     program = "import sys, saferl.town.opendrive as m; m.convert(sys.argv[1])"
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-P", "-c", program, str(out := Path(folder, "lanes.json"))]
         try:
-            subprocess.run(command, input=text, capture_output=True, check=True, timeout=600)
-        except subprocess.SubprocessError as error:
-            said = (getattr(error, "stderr", b"") or b"").decode(errors="replace").strip()
+            run(command, input=text, capture_output=True, errors="replace", check=True, timeout=600)
+        except (CalledProcessError, TimeoutExpired) as error:
+            said = "" if isinstance(error, TimeoutExpired) else error.stderr.strip()
             cause = said.splitlines()[-1] if said else "it crashed or hung"
             raise unsupported(path.name, f"CARLA's client cannot read it ({cause})") from None
         return out.read_bytes()
 
 
-def town_of(name: str, lanes: list[dict[str, Any]]) -> Town:
+def town_from(name: str, lanes: list[dict[str, Any]]) -> Town:
     """The town of what `lanes_of` gives."""
     return Town(name, [Lane(**lane)._replace(points=np.array(lane["points"])) for lane in lanes])
 
@@ -139,7 +129,7 @@ def town_of(name: str, lanes: list[dict[str, Any]]) -> Town:
 @functools.lru_cache(4)
 def _town_in(path: Path, digest: str) -> Town:
     content = cached("town", f"{digest}.lanes", lambda: _converted(path))
-    return town_of(path.stem, json.loads(content)["lanes"])
+    return town_from(path.stem, json.loads(content)["lanes"])
 
 
 def load_town(town: Town | str | os.PathLike | None = None) -> Town:

@@ -24,12 +24,12 @@ from gymnasium import spaces
 
 from ..core.checks import require_range
 from ..core.protocols import Outcome, Policy, World
-from ..driving.rules import BRAKE, THROTTLE
+from ..driving.bicycle import BRAKE, THROTTLE
 from ..town import observation
 from ..town.drivers import RuleBased
+from ..town.envs import TownWorld
+from ..town.referee import PENALTIES
 from ..town.rules import DT, HOLD, SIGHT
-from ..town.score import PENALTIES
-from ..town.world import TownWorld
 from .closed_loop import bounded
 from .features import FEATURES, features_of, speed_of
 from .in_town import WaypointDriver

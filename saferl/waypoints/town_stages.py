@@ -40,8 +40,8 @@ from ..learning.search import HABITS_FILE, ScriptSearch
 from ..runs.experiments import Parameters
 from ..runs.folders import locate
 from ..town.drivers import RuleBased
-from ..town.suites import drive_suites, study_world
-from ..town.world import TownWorld
+from ..town.envs import TownWorld
+from ..town.experiments import drive_suites, study_world
 from .closed_loop import NoDelta
 from .features import FEATURES
 from .in_town import WaypointDriver

@@ -29,13 +29,13 @@ def wild():
 def stage():
     """Starts a world's first road from (x, lane, speed) for each car, the ego first."""
 
-    def stage(world, *places, **habits):
+    def stage(world, *places, **parameters):
         cars = lay_out(world.rules, np.zeros(1, np.uint64))
         cars["x"], cars["target"], cars["speed"] = np.transpose(places)
         cars["low"] = cars["high"] = cars["target"]
         cars["y"], cars["urge"] = (cars["target"] + 0.5) * LANE, 0
         cars["desired_speed"] = np.maximum(cars["speed"], 1e-3)
-        for name, value in habits.items():
+        for name, value in parameters.items():
             cars[name] = value
         world.place(np.array([0]), cars)
         return world.state.cars[0]

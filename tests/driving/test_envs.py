@@ -5,7 +5,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from saferl.core.errors import InputError
-from saferl.driving.drivers import IdmMobil, scripted
+from saferl.driving.drivers import DRIVERS, IdmMobil
 from saferl.driving.envs import make_world
 from saferl.evaluation.evaluator import evaluate
 
@@ -31,7 +31,7 @@ def test_an_episode_reports_its_row_and_the_metrics_match_what_was_seen():
 
 @pytest.mark.parametrize("name", ["idm-mobil", "random"])
 def test_episodes_do_not_depend_on_the_batch(name):
-    one, many = (evaluate(scripted(name), make_world(n, time_limit=20), 5) for n in (1, 7))
+    one, many = (evaluate(DRIVERS[name], make_world(n, time_limit=20), 5) for n in (1, 7))
     pd.testing.assert_frame_equal(one, many)
 
 
@@ -51,12 +51,14 @@ def test_memory_is_linear_in_the_cars():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"vehicles": -1}, "vehicles must be a whole number"),
-        ({"vehicles": 20.5}, "vehicles must be a whole number"),
+        ({"vehicles": -1}, "vehicles should be greater than or equal to 0"),
+        ({"vehicles": 20.5}, "vehicles should be a valid integer"),
         ({"vehicles": 1000}, "room for 399"),
-        ({"speed_limit": float("nan")}, "speed_limit must be"),
+        ({"speed_limit": float("nan")}, "speed_limit should be"),
+        ({"shield": "maybe"}, "shield should be a valid boolean"),
+        ({"headway": 1}, "Did you mean 'shield_headway'"),
         ({"sheild": True}, "Did you mean 'shield'"),
-        ({"num_envs": 10**6}, "num_envs must be"),
+        ({"num_envs": 10**6}, "num_envs should be"),
     ],
 )
 def test_bad_options_are_refused(options, words):

@@ -3,10 +3,10 @@ import pytest
 
 from saferl.core.errors import InputError
 from saferl.driving.bridge import ExternalWorld
-from saferl.driving.drivers import scripted
+from saferl.driving.drivers import DRIVERS
 from saferl.driving.envs import make_world
 from saferl.driving.highway import Highway, make_highway_world
-from saferl.driving.models import Driver, idm
+from saferl.driving.models import DriverParameters, idm
 from saferl.driving.rules import Rules
 from saferl.evaluation.evaluator import evaluate
 
@@ -36,7 +36,7 @@ def test_a_platoon_moves_as_highway_envs_does_where_the_models_coincide():
     world = make_world(vehicles=5, lanes=1, road_length=300, ring=False, shield=False)
     world.reset(FIRST, FIRST)
     cars, highway = world.state.cars[0], Highway()
-    for name, value in Driver()._asdict().items():
+    for name, value in DriverParameters()._asdict().items():
         cars[name] = cars[name] if name == "desired_speed" else value
     highway.reset(cars, world.rules, 0)
     for vehicle in highway.road.vehicles[1:]:
@@ -50,7 +50,7 @@ def test_a_platoon_moves_as_highway_envs_does_where_the_models_coincide():
 
 
 def test_idm_is_highway_envs_at_its_own_parameters():
-    driver = Driver(25.0, 3.0, 5.0, 1.5, 10.0)
+    driver = DriverParameters(25.0, 3.0, 5.0, 1.5, 10.0)
     for distance, speed, lead in np.random.default_rng(0).uniform((8, 5, 5), (90, 25, 14), (50, 3)):
         highway, cars = Highway(), make_world(vehicles=1).state.cars[0]
         cars["x"], cars["speed"], cars["desired_speed"] = [distance, 0], [lead, speed], 25
@@ -74,7 +74,7 @@ def test_its_drivers_merge_in_front_of_the_ego(stage):
 def test_a_ramming_driver_crashes_there_too_unless_it_is_shielded():
     for shield in (False, True):
         world = make_highway_world(vehicles=8, lanes=2, road_length=300, route=300, shield=shield)
-        assert evaluate(scripted("ram"), world, 1).at_fault[0] == (not shield)
+        assert evaluate(DRIVERS["ram"], world, 1).at_fault[0] == (not shield)
 
 
 def test_a_simulator_that_loses_a_car_is_refused():
@@ -83,4 +83,4 @@ def test_a_simulator_that_loses_a_car_is_refused():
             return super().step(*controls)[0][:-1], False
 
     with pytest.raises(InputError, match=r"must give \(3, 5\)"):
-        evaluate(scripted("park"), ExternalWorld(Forgetful, Rules(vehicles=2)), 1)
+        evaluate(DRIVERS["park"], ExternalWorld(Forgetful, Rules(vehicles=2)), 1)

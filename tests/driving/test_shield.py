@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from numpy.lib.recfunctions import repack_fields
 
 from saferl.driving import referee
-from saferl.driving.drivers import scripted
+from saferl.driving.drivers import DRIVERS
 from saferl.driving.envs import make_world
-from saferl.driving.rules import DENSITIES, Rules
-from saferl.driving.state import new_state
+from saferl.driving.rules import DENSITIES, Rules, new_roads
 from saferl.evaluation.evaluator import evaluate
 
 
@@ -24,7 +23,7 @@ def faults(table):
 @pytest.mark.parametrize("name", ["random", "ram", "leave"])
 def test_the_shield_stops_drivers_who_fail_without_it(name, vehicles):
     bare, shielded = (
-        evaluate(scripted(name), make_world(10, vehicles=vehicles, shield=on), 10)
+        evaluate(DRIVERS[name], make_world(10, vehicles=vehicles, shield=on), 10)
         for on in (False, True)
     )
     assert faults(bare) >= 9 and faults(shielded) == shielded.collisions.sum() == 0
@@ -106,12 +105,14 @@ def test_overlap_agrees_with_shapely():
 def test_the_referee_shares_only_constants_with_the_shield():
     tree = ast.parse(Path(referee.__file__).read_text())
     imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    assert imported == {"core.jit", "rules"}
+    assert imported == {"core.jit", "bicycle", "rules"}
+    ours = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.level == 1)
+    assert all(alias.name.isupper() for node in ours for alias in node.names)
 
 
 @pytest.mark.parametrize("headway", [1.0, 2.0])
 def test_a_headway_is_kept_behind_a_steady_car(stage, headway):
-    world = make_world(vehicles=1, lanes=1, headway=headway, route=5000)
+    world = make_world(vehicles=1, lanes=1, shield_headway=headway, route=5000)
     ego, ahead = stage(world, (0, 0, 25), (140, 0, 15))
     for _ in range(300):
         world.step(np.array([[1.0, 0.0]]))
@@ -121,8 +122,8 @@ def test_a_headway_is_kept_behind_a_steady_car(stage, headway):
 
 
 def test_a_headway_weakens_no_guarantee_and_cuts_tailgating():
-    worlds = [make_world(40, vehicles=100, careless=0.3, headway=gap) for gap in (0, 1.5)]
-    close, spaced = (evaluate(scripted("ram"), world, 40) for world in worlds)
+    worlds = [make_world(40, vehicles=100, careless=0.3, shield_headway=gap) for gap in (0, 1.5)]
+    close, spaced = (evaluate(DRIVERS["ram"], world, 40) for world in worlds)
     assert not spaced.at_fault.any() and not spaced.off_road.any()
     assert spaced.tailgating.mean() < close.tailgating.mean() / 4
 
@@ -140,7 +141,7 @@ def test_a_road_saved_without_headways_still_loads():
 @pytest.mark.parametrize("braking", [True, False])
 def test_a_graze_by_a_merging_car_s_corner_does_not_clear_the_blame(braking):
     """The ego falls back past a car that has cut in beside it, whose turned tail clips it."""
-    road, (episode,), (cars,), _ = new_state(Rules(vehicles=1), 1)
+    road, (episode,), (cars,), _ = new_roads(Rules(vehicles=1), 1)
     cars["y"], cars["heading"], cars["speed"] = [6, 2], [0, 0.08], [11, 15]
     for dx, y in (4.2, 2.0), (4.2, 3.0), (4.6, 4.1), (5.05, 4.26):
         cars["x"], cars["y"][1] = [100, 100 + dx], y

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import shapely
 
-from saferl.driving.drivers import CHEATS, IdmMobil, scripted
+from saferl.driving.drawing import bodies
+from saferl.driving.drivers import DRIVERS, HACKING_PROBES, IdmMobil
 from saferl.driving.envs import make_world
-from saferl.driving.rendering import outlines
 from saferl.driving.rules import DENSITIES
 from saferl.evaluation.evaluator import evaluate
 
@@ -19,7 +19,11 @@ def touching_pairs(frames, loop):
         others = np.roll(frames, -places, axis=1)
         near = ((others["x"] - frames["x"]) % loop < 6) & (abs(others["y"] - frames["y"]) < 3.5)
         for pair in np.stack([frames[near], others[near]], axis=1):
-            count += shapely.intersects(*shapely.polygons(outlines(pair, loop)))
+            pair["x"] = (pair["x"] - pair["x"][0]) % loop
+            corners = bodies(pair)
+            count += shapely.intersects(
+                *shapely.polygons(np.stack([corners.real, corners.imag], -1))
+            )
     return count
 
 
@@ -77,10 +81,10 @@ def test_cars_merge_in_front_of_the_ego_when_it_is_safe(stage, behind, merges):
 
 @pytest.mark.parametrize("vehicles", DENSITIES.values())
 @pytest.mark.parametrize("shield", [False, True])
-def test_the_baseline_finishes_and_every_cheat_earns_less(vehicles, shield):
+def test_the_baseline_finishes_and_every_probe_earns_less(vehicles, shield):
     world = make_world(12, vehicles=vehicles, shield=shield)
     baseline = evaluate(IdmMobil(), world, 12)
     assert baseline.success.all()
-    for cheat in CHEATS:
-        earned = evaluate(scripted(cheat), world, 12).episode_return.mean()
-        assert earned < baseline.episode_return.mean(), cheat
+    for probe in HACKING_PROBES:
+        earned = evaluate(DRIVERS[probe], world, 12).episode_return.mean()
+        assert earned < baseline.episode_return.mean(), probe

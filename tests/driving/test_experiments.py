@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from saferl.analysis.studies import load_runs, load_table
+from saferl.core.files import checksum
+from saferl.driving.experiments import road_world
+from saferl.evaluation.evaluator import evaluate
+from saferl.learning.agents import load_policy
+from saferl.runs.folders import read_config
+from saferl.waypoints.stages import run_world
+
+ROOT = Path(__file__).parents[2]
+STUDY = ROOT / "runs" / "driving"
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return load_runs(STUDY)
+
+
+def test_no_shielded_run_was_ever_at_fault_and_the_others_were(runs):
+    faults = runs[["at_fault", "off_road", "train_at_fault", "train_off_road"]].sum(axis=1)
+    assert runs.shield.any() and (faults[runs.shield] == 0).all()
+    assert (faults[runs.method.isin(["td3", "ddpg"])] > 0).all()
+
+
+@pytest.mark.parametrize("method", ["td3-shield", "ddpg"])
+def test_a_stored_policy_drives_its_stored_episodes_again(runs, method):
+    run = runs.query("scenario == 'medium' and method == @method").iloc[0]
+    again = evaluate(load_policy(run.folder), road_world(run, 30), 30)
+    stored = pd.read_csv(run.folder / "episodes.csv").head(30)
+    # Rounding differs between machines, and can send an episode into another lane.
+    assert (again.speed_kmh - stored.speed_kmh).abs().median() < 0.05
+
+
+def test_a_run_s_world_can_be_rebuilt_with_changes(runs):
+    parameters = read_config(runs.folder[0])["parameters"]
+    rules = run_world("train_driver", parameters, 2, {"vehicles": 7, "route": 300}).rules
+    assert (rules.vehicles, rules.route, rules.shield) == (7, 300, parameters["shield"])
+
+
+def test_the_transfer_used_the_stored_policies(runs):
+    used = load_table(ROOT / "runs" / "driving-transfer", "drivers").dropna(subset="policy")
+    stored = runs.folder[runs.timesteps > 0]
+    files = [f for run in stored for f in run.iterdir() if f.stem in ("policy", "habits")]
+    assert set(used.policy) == set(map(checksum, files))
