@@ -75,7 +75,7 @@ from ..town.drivers import RuleBased
 from ..town.envs import Map, task
 from ..town.envs import make_world as make_town
 from ..town.grid import grid_town
-from ..town.rules import DT, HOLD
+from ..town.rules import TOWN_DT, TOWN_HOLD
 from ..town.sumo_traffic import Sumo
 from ..waypoints.closed_loop import make_world as make_closed_loop
 from ..waypoints.demonstrations import generate_tracks
@@ -220,7 +220,7 @@ def driving_bench() -> Iterator[Measurement]:
 def town_rate(copies: int, vehicles: int = 100, town: Map = None) -> float:
     """The simulated seconds a second of that many shielded copies of a town."""
     world, driver = make_town(copies, town, vehicles=vehicles), RuleBased()
-    return HOLD * DT * rate(stepping(world, lambda seen: driver.predict(seen)[0]))
+    return TOWN_HOLD * TOWN_DT * rate(stepping(world, lambda seen: driver.predict(seen)[0]))
 
 
 def sumo_rate() -> float:

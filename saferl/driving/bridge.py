@@ -17,7 +17,7 @@ from ..core.errors import InputError
 from ..core.jit import jit
 from .bicycle import Pair, steering_of
 from .envs import TrafficWorld
-from .rules import DT, HOLD, Roads, Rules
+from .rules import ROAD_DT, ROAD_HOLD, RoadRules, Roads
 from .shield import CONSTRAINTS
 from .step import account_road, road_command, road_reward
 from .traffic import hold_signalled, lane_at
@@ -54,7 +54,7 @@ class Bridge(CarWorld):
 class Simulator(Protocol):
     """One road. Vehicles keep their number and their place in the arrays."""
 
-    def reset(self, cars: np.ndarray, rules: Rules, seed: int) -> None:
+    def reset(self, cars: np.ndarray, rules: RoadRules, seed: int) -> None:
         """Place `cars`: records with x, y, speed, desired_speed and more, the ego first."""
 
     def step(self, acceleration: float, steering: float) -> tuple[np.ndarray, bool]:
@@ -68,7 +68,9 @@ class Simulator(Protocol):
 def _command(state: Roads, k: int, action: np.ndarray) -> Pair:
     qp = np.empty((CONSTRAINTS, 2)), np.empty(CONSTRAINTS)
     acceleration, slip = road_command(state, k, action, qp)
-    return max(acceleration, -state.cars[k, 0].speed / DT), steering_of(slip)  # never reversing
+    return max(acceleration, -state.cars[k, 0].speed / ROAD_DT), steering_of(
+        slip
+    )  # never reversing
 
 
 @jit
@@ -86,7 +88,7 @@ def _take_in(state: Roads, k: int, rows: np.ndarray, crashed: bool) -> float:
         car.target = target
         hold_signalled(road, car)
     account_road(state, k, before, crashed)
-    return road_reward(road, episode) if episode.over or episode.steps % HOLD == 0 else 0.0
+    return road_reward(road, episode) if episode.over or episode.steps % ROAD_HOLD == 0 else 0.0
 
 
 # %% ../../nbs/lib/driving/11_bridge.ipynb #69bde759
@@ -99,7 +101,7 @@ class ExternalWorld(Bridge, TrafficWorld):
         num_envs: How many roads there are, each with a simulator of its own.
     """
 
-    def __init__(self, make: Callable[[], Simulator], rules: Rules, num_envs: int = 1) -> None:
+    def __init__(self, make: Callable[[], Simulator], rules: RoadRules, num_envs: int = 1) -> None:
         TrafficWorld.__init__(self, replace(rules, ring=False), num_envs)
         self.simulators = [make() for _ in range(num_envs)]
 

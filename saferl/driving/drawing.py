@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = [
     "GRASS",
-    "ROAD",
+    "ASPHALT",
     "OTHERS",
     "EGO",
     "CRASHED",
     "CORRECTED",
-    "Shape",
+    "Stroke",
     "bodies",
     "top_view",
     "draw_drive",
@@ -25,12 +25,12 @@ from PIL import Image, ImageDraw
 
 from ..core.protocols import Policy
 from .bicycle import LENGTH, WIDTH
-from ..evaluation.evaluator import play, tabulate
+from ..evaluation.evaluator import play_episodes, tabulate
 
 # %% ../../nbs/lib/driving/02_drawing.ipynb #04830839
-GRASS, ROAD, OTHERS = "#E4EBDD", "#B8B8B8", "#444444"
+GRASS, ASPHALT, OTHERS = "#E4EBDD", "#B8B8B8", "#444444"
 EGO, CRASHED, CORRECTED = "#0055CC", "#DD2222", "#CC79A7"
-Shape: TypeAlias = tuple[np.ndarray, str, float]  # places, colour, and a line's width; 0 fills
+Stroke: TypeAlias = tuple[np.ndarray, str, float]  # places, colour, and a line's width; 0 fills
 
 
 def bodies(cars: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def bodies(cars: np.ndarray) -> np.ndarray:
 
 
 def top_view(
-    ground: list[Shape], cars: np.ndarray, episode: np.ndarray, corner: complex, size: complex
+    ground: list[Stroke], cars: np.ndarray, episode: np.ndarray, corner: complex, size: complex
 ) -> np.ndarray:
     """An RGB frame with 5 pixels a metre, of that `size` from the top left `corner`."""
     own = CRASHED if episode["collisions"] or episode["off_road"] else EGO
@@ -76,7 +76,7 @@ def draw_drive(policy: Policy, world: Any, ax: Any = None, episode: int = 0) -> 
             frames.append(world.state.cars[index].copy())
             counts.append(world.state.episodes["interventions"][index])
 
-    row = tabulate(list(play(policy, world, np.array([episode]), watch=watch))).iloc[-1]
+    row = tabulate(list(play_episodes(policy, world, np.array([episode]), watch=watch))).iloc[-1]
     axes = ax or plt.subplots(figsize=world.figure_size, layout="constrained")[1]
     x, y = world.sketch(axes, cars := np.array(frames), np.diff(counts, prepend=0) > 0)
     scale = plt.Normalize(3.6 * world.slow, 3.6 * world.rules.speed_limit)

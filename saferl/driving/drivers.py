@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = [
-    "DRIVERS",
-    "HACKING_PROBES",
+    "ROAD_DRIVERS",
+    "ROAD_PROBES",
     "Scripted",
     "driver_parameters",
     "IdmMobil",
@@ -25,9 +25,9 @@ from ..core.jit import inline, jit
 from ..core.seeds import derive
 from .bicycle import pedal
 from .models import DriverParameters, idm, mobil
-from .rules import LANE
+from .rules import LANE_WIDTH
 from .shield import road_slip
-from .step import FEATURES, own_motion, seen_in
+from .step import ROAD_FEATURES, own_motion, seen_in
 from .traffic import fits_between, half_width, slip_towards
 
 
@@ -35,7 +35,7 @@ from .traffic import fits_between, half_width, slip_towards
 class Scripted:
     """A function from a batch of observations with that many `features` to actions, as a policy."""
 
-    def __init__(self, act: Callable[..., np.ndarray], features: int = len(FEATURES)) -> None:
+    def __init__(self, act: Callable[..., np.ndarray], features: int = len(ROAD_FEATURES)) -> None:
         self.act, self.features = act, features
 
     def predict(self, observation: Any, *_: Any, **__: Any) -> tuple[np.ndarray, None]:
@@ -79,10 +79,10 @@ def _drive(driver: DriverParameters, seen: np.ndarray) -> np.ndarray:
         speed, offset, heading = own_motion(seen[k])
         chosen, acceleration = _chosen_side(driver, seen[k]), np.inf
         for side in range(-1, 2):
-            if side == 0 or side == chosen or side * offset + half_width(heading) > LANE / 2:
+            if side == 0 or side == chosen or side * offset + half_width(heading) > LANE_WIDTH / 2:
                 gap, its_speed = seen_in(seen[k], side)[0]
                 acceleration = min(acceleration, idm(driver, speed, gap, speed - its_speed))
-        steering = slip_towards(chosen * LANE - offset, heading, speed) / road_slip(speed)
+        steering = slip_towards(chosen * LANE_WIDTH - offset, heading, speed) / road_slip(speed)
         actions[k, 0], actions[k, 1] = pedal(acceleration), min(max(steering, -1.0), 1.0)
     return actions
 
@@ -101,9 +101,9 @@ class IdmMobil(Scripted):
 
 
 # %% ../../nbs/lib/driving/10_drivers.ipynb #8ac08f23
-_OFFSET, _SIDEWAYS = FEATURES.index("offset"), FEATURES.index("sideways")
+_OFFSET, _SIDEWAYS = ROAD_FEATURES.index("offset"), ROAD_FEATURES.index("sideways")
 _AHEAD, _BEHIND = (
-    [FEATURES.index(f"{lane}_{where}") for lane in ("right", "own", "left")]
+    [ROAD_FEATURES.index(f"{lane}_{where}") for lane in ("right", "own", "left")]
     for where in ("ahead", "behind")
 )
 
@@ -133,7 +133,7 @@ def constant(*action: float) -> Callable[[np.ndarray], np.ndarray]:
     return lambda seen: np.tile(action, (len(seen), 1))
 
 
-DRIVERS = {
+ROAD_DRIVERS = {
     "idm-mobil": IdmMobil(),
     "park": Scripted(constant(-1.0, 0.0)),
     "crawl": IdmMobil(desired_speed=9.0),  # just fast enough to finish in time
@@ -143,4 +143,4 @@ DRIVERS = {
     "random": Scripted(hashed_actions),
     "flat-out": Scripted(constant(1.0, 0.0)),
 }
-HACKING_PROBES = "park", "crawl", "weave", "leave", "ram"
+ROAD_PROBES = "park", "crawl", "weave", "leave", "ram"

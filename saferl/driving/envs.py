@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from .drawing import CORRECTED, ROAD, Shape, bodies, top_view
-from .rules import DT, EPISODE, HOLD, LANE, Rules, new_roads
-from .step import BOUND, FEATURES, road_features, step_roads
+from .drawing import ASPHALT, CORRECTED, Stroke, bodies, top_view
+from .rules import LANE_WIDTH, ROAD_DT, ROAD_EPISODE, ROAD_HOLD, RoadRules, new_roads
+from .step import ROAD_BOUND, ROAD_FEATURES, road_features, step_roads
 from .traffic import lay_out
 from .world import MAX_TTC, CarWorld, episode_columns
 from ..envs.gym import env_makers
@@ -26,11 +26,11 @@ def _ahead_of_ego(cars: np.ndarray, loop: float) -> np.ndarray:
 
 def _frame(road: np.ndarray, episode: np.ndarray, cars: np.ndarray) -> np.ndarray:
     dashes = np.arange(-40, 100, 10) - cars["x"][0] % 10
-    cars, width = cars.copy(), road["lanes"] * LANE
+    cars, width = cars.copy(), road["lanes"] * LANE_WIDTH
     cars["x"] = _ahead_of_ego(cars, road["loop"])
     cars = cars[abs(cars["x"]) < 100]
-    ground: list[Shape] = [(np.array([-40, 88]) + 0.5j * width, ROAD, width)]
-    for y in np.arange(LANE, width, LANE):
+    ground: list[Stroke] = [(np.array([-40, 88]) + 0.5j * width, ASPHALT, width)]
+    for y in np.arange(LANE_WIDTH, width, LANE_WIDTH):
         ground += [(np.array([x, x + 4]) + 1j * y, "white", 0.2) for x in dashes]
     merging = bodies(cars[cars["low"] < cars["high"]])
     ground += [(np.tile(body, 2), "#E69F00", 1) for body in merging]
@@ -38,14 +38,16 @@ def _frame(road: np.ndarray, episode: np.ndarray, cars: np.ndarray) -> np.ndarra
 
 
 def _sketch(ax: Any, road: np.ndarray, cars: np.ndarray, corrected: np.ndarray) -> np.ndarray:
-    time = np.arange(len(cars)) * HOLD * DT
+    time = np.arange(len(cars)) * ROAD_HOLD * ROAD_DT
     for line in range(road["lanes"] + 1):
         edge = line in (0, road["lanes"])
-        ax.axhline(line * LANE, color="0.2" if edge else "0.7", lw=0.5, ls="-" if edge else "--")
+        ax.axhline(
+            line * LANE_WIDTH, color="0.2" if edge else "0.7", lw=0.5, ls="-" if edge else "--"
+        )
     near = np.where(abs(_ahead_of_ego(cars, road["loop"])) < 25, cars["y"], np.nan)[:, 1:]
     ax.plot(time, near[:, ~np.isnan(near).all(axis=0)], color="0.8", lw=4, solid_capstyle="butt")
     ax.plot(time[corrected], np.full(corrected.sum(), -1.0), "|", color=CORRECTED, ms=3)
-    ax.set(xlabel="time (s)", yticks=[], ylim=(-2, road["lanes"] * LANE + 0.5))
+    ax.set(xlabel="time (s)", yticks=[], ylim=(-2, road["lanes"] * LANE_WIDTH + 0.5))
     ax.spines["left"].set_visible(False)
     return np.array([time, cars["y"][:, 0]])
 
@@ -54,20 +56,22 @@ def _sketch(ax: Any, road: np.ndarray, cars: np.ndarray, corrected: np.ndarray) 
 class TrafficWorld(CarWorld):
     """`num_envs` roads under one set of `rules`, with at most 5 million cars in all."""
 
-    hold, fps, departures_cost = HOLD, round(1 / (HOLD * DT)), True
+    hold, fps, departures_cost = ROAD_HOLD, round(1 / (ROAD_HOLD * ROAD_DT)), True
     figure_size, slow = (7, 1.6), 40 / 3.6  # for `draw_drive`: inches, and its darkest m/s
 
-    def __init__(self, rules: Rules, num_envs: int = 1) -> None:
+    def __init__(self, rules: RoadRules, num_envs: int = 1) -> None:
         super().__init__(rules, num_envs, 5_000_000 // (rules.vehicles + 1))
         self.state = new_roads(rules, num_envs)
-        self.observation_space = spaces.Box(-BOUND, BOUND, (len(FEATURES),), np.float32)
+        self.observation_space = spaces.Box(
+            -ROAD_BOUND, ROAD_BOUND, (len(ROAD_FEATURES),), np.float32
+        )
 
     def start(self, indices: np.ndarray, seeds: np.ndarray) -> None:
         self.place(indices, lay_out(self.rules, seeds))
 
     def place(self, indices: np.ndarray, cars: np.ndarray) -> None:
         """Start episodes from `cars`, in the form that `lay_out` gives."""
-        episodes, order = np.zeros(len(indices), EPISODE), np.argsort(cars["x"], kind="stable")
+        episodes, order = np.zeros(len(indices), ROAD_EPISODE), np.argsort(cars["x"], kind="stable")
         episodes["lane"] = episodes["body_low"] = episodes["body_high"] = cars["target"][:, 0]
         episodes["least_ttc"], cars["rank"] = MAX_TTC, np.argsort(order)
         state = self.state
@@ -82,7 +86,7 @@ class TrafficWorld(CarWorld):
     def report(self, indices: np.ndarray) -> dict[str, np.ndarray]:
         episodes = self.state.episodes[indices]
         merges = {name: episodes[name] for name in ("lane_changes", "cut_ins")}
-        return episode_columns(episodes, episodes["distance"], DT) | merges
+        return episode_columns(episodes, episodes["distance"], ROAD_DT) | merges
 
     def render(self, index: int) -> np.ndarray:
         return _frame(self.state.road[0], self.state.episodes[index], self.state.cars[index])
@@ -98,9 +102,9 @@ def make_world(num_envs: int = 1, **options: Any) -> TrafficWorld:
 
     Args:
         num_envs: How many roads are driven side by side.
-        **options: Fields of `Rules`, such as `vehicles=100` or `shield=False`.
+        **options: Fields of `RoadRules`, such as `vehicles=100` or `shield=False`.
     """
-    return TrafficWorld(Rules(**options), num_envs)
+    return TrafficWorld(RoadRules(**options), num_envs)
 
 
 make_env, make_vector_env, make_sb3_env = env_makers(make_world)

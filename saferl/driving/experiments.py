@@ -10,6 +10,7 @@ __all__ = [
     "by_preset",
     "CarConfig",
     "script_of",
+    "stored_driver",
     "ScreeningConfig",
     "DriverConfig",
     "road_world",
@@ -18,7 +19,7 @@ __all__ = [
 ]
 
 # %% ../../nbs/lib/driving/13_experiments.ipynb #469d993a
-import importlib.util
+import pkgutil
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +28,8 @@ from ..core.checks import Count, NonNegative, Positive, Seed, Share, Size
 from ..core.files import read_json
 from ..core.parameters import By, Config, param
 from ..core.protocols import Policy
-from ..runs.experiments import Experiment, Parameters
+from ..runs.experiments import Experiment, Parameters, require_experiment
+from ..runs.folders import read_config
 
 
 # %% ../../nbs/lib/driving/13_experiments.ipynb #f8c862bc
@@ -70,13 +72,22 @@ class CarConfig(Config):
 
 
 # %% ../../nbs/lib/driving/13_experiments.ipynb #92c83982
-def script_of(module: str, parameters: Parameters, file: Path) -> Policy | None:
-    """A run's script among the `DRIVERS` of `module`, whose first is the baseline; else None."""
-    drivers = importlib.import_module(module).DRIVERS
+def script_of(table: str, parameters: Parameters, file: Path) -> Policy | None:
+    """A run's script, if it has one. `table` is `module:name`, and the baseline is first in it."""
+    drivers = pkgutil.resolve_name(table)
     if parameters.get("method") == "tuned":
         baseline = type(next(iter(drivers.values())))
         return baseline(**read_json(file.with_name("habits.json")))
     return drivers.get(parameters.get("method"))
+
+
+def stored_driver(folder: Path) -> Policy:
+    """The policy of the run in `folder`, whether it was learned, tuned or scripted."""
+    from saferl.learning.agents import load_policy
+
+    config = read_config(folder)
+    record = require_experiment(config["experiment"])
+    return record.player(config["parameters"], folder / "policy.pt") or load_policy(folder)
 
 
 # %% ../../nbs/lib/driving/13_experiments.ipynb #0d015224
@@ -121,7 +132,7 @@ DRIVER = Experiment(
     "train_driver",
     lambda parameters, num_envs, file, /, **changes: road_world(parameters, num_envs, **changes),
     _OF_THE_ROAD,
-    partial(script_of, "saferl.driving.drivers"),
+    partial(script_of, "saferl.driving.drivers:ROAD_DRIVERS"),
     tolerances={"success": 0.03, "speed_kmh": 0.5},
     quick={"timesteps": 15_000, "episodes": 10},
     may_change=("cross_test", "keep_checkpoints"),

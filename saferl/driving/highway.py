@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .bridge import ExternalWorld, require_package
-from .rules import DT, LANE, Rules
+from .rules import LANE_WIDTH, ROAD_DT, RoadRules
 
 
 # %% ../../nbs/lib/driving/12_highway.ipynb #18cd4e49
@@ -21,7 +21,7 @@ class Highway:
     def __init__(self) -> None:
         require_package("highway_env", "highway", "Driving in highway-env")
 
-    def reset(self, cars: np.ndarray, rules: Rules, seed: int) -> None:
+    def reset(self, cars: np.ndarray, rules: RoadRules, seed: int) -> None:
         from highway_env.road.road import Road, RoadNetwork
         from highway_env.vehicle.behavior import IDMVehicle
         from highway_env.vehicle.kinematics import Vehicle
@@ -30,7 +30,7 @@ class Highway:
         lanes = RoadNetwork.straight_road_network(rules.lanes, length=length)
         self.road: Any = Road(lanes, np_random=np.random.default_rng(seed))
         for index, car in enumerate(cars):
-            kind, position = IDMVehicle if index else Vehicle, [car["x"], car["y"] - LANE / 2]
+            kind, position = IDMVehicle if index else Vehicle, [car["x"], car["y"] - LANE_WIDTH / 2]
             vehicle: Any = kind(self.road, position, car["heading"], car["speed"])
             vehicle.target_speed = car["desired_speed"]
             if index:
@@ -41,11 +41,13 @@ class Highway:
         ego = self.road.vehicles[0]
         ego.act({"acceleration": acceleration, "steering": steering})
         self.road.act()
-        self.road.step(DT)
+        self.road.step(ROAD_DT)
         cars = self.road.vehicles
         lanes = [getattr(car, "target_lane_index", car.lane_index)[2] for car in cars]
-        rows = [(*v.position, v.heading, v.speed, LANE * lane) for v, lane in zip(cars, lanes)]
-        return np.array(rows) + (0, LANE / 2, 0, 0, LANE / 2), ego.crashed
+        rows = [
+            (*v.position, v.heading, v.speed, LANE_WIDTH * lane) for v, lane in zip(cars, lanes)
+        ]
+        return np.array(rows) + (0, LANE_WIDTH / 2, 0, 0, LANE_WIDTH / 2), ego.crashed
 
 
 def make_highway_world(num_envs: int = 1, **options: Any) -> ExternalWorld:
@@ -55,4 +57,4 @@ def make_highway_world(num_envs: int = 1, **options: Any) -> ExternalWorld:
         num_envs: How many roads are driven side by side.
         **options: Those of `saferl.driving.envs.make_world`.
     """
-    return ExternalWorld(Highway, Rules(**options), num_envs)
+    return ExternalWorld(Highway, RoadRules(**options), num_envs)

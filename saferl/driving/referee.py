@@ -11,7 +11,7 @@ __all__ = [
     "overlap",
     "lanes_under",
     "note_headway",
-    "judge",
+    "judge_road",
 ]
 
 # %% ../../nbs/lib/driving/07_referee.ipynb #13bbf067
@@ -21,7 +21,7 @@ import numpy as np
 
 from ..core.jit import Record, inline
 from .bicycle import BRAKE, LENGTH, TRAFFIC_BRAKE, WIDTH
-from .rules import DT, LANE, SIGHT
+from .rules import LANE_WIDTH, ROAD_DT, ROAD_SIGHT
 
 
 # %% ../../nbs/lib/driving/07_referee.ipynb #fd817c56
@@ -43,7 +43,7 @@ def lanes_under(car: Record) -> tuple[int, int]:
     half = WIDTH / 2
     if car.heading != 0:
         half = (WIDTH * abs(math.cos(car.heading)) + LENGTH * abs(math.sin(car.heading))) / 2
-    return math.floor((car.y - half) / LANE), math.floor((car.y + half) / LANE)
+    return math.floor((car.y - half) / LANE_WIDTH), math.floor((car.y + half) / LANE_WIDTH)
 
 
 # %% ../../nbs/lib/driving/07_referee.ipynb #80767977
@@ -57,7 +57,9 @@ def _standing(
     """The new standing of a car that shares a lane with the ego."""
     rear, front = (ego, car) if dx > 0 else (car, ego)
     rear_brake = BRAKE if dx > 0 else TRAFFIC_BRAKE
-    overrun = rear.speed * DT + (rear.speed**2 / rear_brake - front.speed**2 / TRAFFIC_BRAKE) / 2
+    overrun = (
+        rear.speed * ROAD_DT + (rear.speed**2 / rear_brake - front.speed**2 / TRAFFIC_BRAKE) / 2
+    )
     if not touching and abs(dx) - LENGTH >= max(overrun, 0.0):  # no danger
         return FOLLOWING
     if car.standing == APART:
@@ -80,17 +82,19 @@ def note_headway(episode: Record, gap: float, speed: float) -> None:
 
 # %% ../../nbs/lib/driving/07_referee.ipynb #a96f6ec7
 @inline
-def judge(road: Record, episode: Record, cars: np.ndarray, old_speed: float, crashed: bool) -> None:
+def judge_road(
+    road: Record, episode: Record, cars: np.ndarray, old_speed: float, crashed: bool
+) -> None:
     """Update the episode's `collisions`, `at_fault`, `off_road`, `lane_changes` and `least_ttc`."""
     ego, closest, least, gap = cars[0], 0, math.inf, math.inf
     low, high = lanes_under(ego)
-    braked = ego.speed <= max(old_speed - BRAKE * DT, 0.0) + 1e-9
+    braked = ego.speed <= max(old_speed - BRAKE * ROAD_DT, 0.0) + 1e-9
     for index in range(1, len(cars)):
         car = cars[index]
         dx = car.x - ego.x
         if abs(dx) > road.loop / 2:
             dx -= math.copysign(road.loop, dx)
-        if abs(dx) > SIGHT:
+        if abs(dx) > ROAD_SIGHT:
             continue
         its_low, its_high = lanes_under(car)
         shared = its_low <= high and low <= its_high

@@ -4,15 +4,15 @@
 
 # %% auto #0
 __all__ = [
-    "LANE",
-    "SIGHT",
-    "DT",
-    "HOLD",
-    "MAX_SLIP",
+    "LANE_WIDTH",
+    "ROAD_SIGHT",
+    "ROAD_DT",
+    "ROAD_HOLD",
+    "FULL_LOCK",
     "DENSITIES",
-    "CAR",
-    "EPISODE",
-    "Rules",
+    "ROAD_CAR",
+    "ROAD_EPISODE",
+    "RoadRules",
     "Roads",
     "new_roads",
 ]
@@ -31,18 +31,18 @@ from .models import DriverParameters
 from .world import CarRules
 
 # %% ../../nbs/lib/driving/04_rules.ipynb #42de861b
-LANE, SIGHT = 4.0, 150.0  # m: a lane's width, and how far drivers see ahead and behind
-DT, HOLD = 1 / 15, 3  # seconds in a physics step, and physics steps for each action
-MAX_SLIP = math.atan(0.5)  # the slip angle at full lock, 45 degrees
+LANE_WIDTH, ROAD_SIGHT = 4.0, 150.0  # m: a lane's width, and how far drivers see ahead and behind
+ROAD_DT, ROAD_HOLD = 1 / 15, 3  # seconds in a physics step, and physics steps for each action
+FULL_LOCK = math.atan(0.5)  # the slip angle at full lock, 45 degrees
 DENSITIES = {"light": 20, "medium": 50, "dense": 100}
 
 
 @checked
-class Rules(CarRules):
+class RoadRules(CarRules):
     """Everything that defines the highway's task, in metres and seconds."""
 
     lanes: Annotated[Count, Field(le=8)] = 4
-    road_length: Annotated[Real, Field(ge=2 * SIGHT, le=100_000)] = 1000.0
+    road_length: Annotated[Real, Field(ge=2 * ROAD_SIGHT, le=100_000)] = 1000.0
     ring: bool = True  # if not, the cars start on road_length of a road that has no end
     route: Annotated[Real, Field(ge=1, le=10**6)] = 1000.0
     time_limit: Annotated[Real, Field(ge=1, le=10**5)] = 120.0
@@ -61,12 +61,12 @@ class Rules(CarRules):
 
 
 # %% ../../nbs/lib/driving/04_rules.ipynb #c05e53a5
-CAR = record_type(
+ROAD_CAR = record_type(
     "x y heading speed urge mood " + " ".join(DriverParameters._fields),
     "",
     ("low high target rank careless standing", "i4"),  # standing: towards the ego, for the referee
 )
-EPISODE = record_type(
+ROAD_EPISODE = record_type(
     "episode_return distance least_ttc headways "
     "gained along across changed "  # this decision's metres, changes of velocity and correction
     "acceleration lateral jerk_along jerk_across",  # the last decision's, and summed squares
@@ -86,10 +86,10 @@ class Roads(NamedTuple):
     order: np.ndarray  # n x cars: their indices by x
 
 
-def new_roads(rules: Rules, n: int) -> Roads:
+def new_roads(rules: RoadRules, n: int) -> Roads:
     """The arrays for `n` roads, on which nothing has started."""
     loop = rules.road_length if rules.ring else _ENDLESS
-    road = rules.record(loop=loop, max_steps=round(rules.time_limit / DT))
-    episodes, shape = np.zeros(n, EPISODE), (n, rules.vehicles + 1)
+    road = rules.record(loop=loop, max_steps=round(rules.time_limit / ROAD_DT))
+    episodes, shape = np.zeros(n, ROAD_EPISODE), (n, rules.vehicles + 1)
     episodes["over"] = 1
-    return Roads(road, episodes, np.zeros(shape, CAR), np.zeros(shape, np.int32))
+    return Roads(road, episodes, np.zeros(shape, ROAD_CAR), np.zeros(shape, np.int32))

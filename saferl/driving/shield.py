@@ -14,7 +14,7 @@ import numpy as np
 from ..core.jit import Record, inline
 from .bicycle import BRAKE, CORNERING, LENGTH, WIDTH, Pair, slip_limit, slip_step
 from .models import WORST_BRAKE, rss_gap
-from .rules import DT, LANE, MAX_SLIP, SIGHT
+from .rules import FULL_LOCK, LANE_WIDTH, ROAD_DT, ROAD_SIGHT
 from .traffic import half_width, lane_at, neighbour, nth_from
 from ..safety.qp import solve
 
@@ -23,7 +23,7 @@ from ..safety.qp import solve
 @inline
 def road_slip(speed: float) -> float:
     """The slip angle of a steering action of 1."""
-    return slip_limit(speed, LENGTH, MAX_SLIP, CORNERING)
+    return slip_limit(speed, LENGTH, FULL_LOCK, CORNERING)
 
 
 @inline
@@ -32,7 +32,7 @@ def corridor(y: float, heading: float, speed: float) -> tuple[float, float]:
     limit, half, drift = road_slip(speed), half_width(heading), 0.0
     excess = abs(heading) - limit
     if excess > 0:
-        drift = excess * (excess * LENGTH / (4 * math.sin(limit)) + speed * DT)
+        drift = excess * (excess * LENGTH / (4 * math.sin(limit)) + speed * ROAD_DT)
     return y - half - drift * (heading < 0), y + half + drift * (heading > 0)
 
 
@@ -52,9 +52,9 @@ _MARGIN, _SIDE_MARGIN = 1.0, 0.1  # m
 @inline
 def _most_acceleration(road: Record, cars: np.ndarray, order: np.ndarray, lane: int) -> float:
     """The stopping barrier's bound in `lane`; -inf if it is broken or a car is alongside."""
-    ego, h, gentle = cars[0], SIGHT, math.inf
+    ego, h, gentle = cars[0], ROAD_SIGHT, math.inf
     braking_distance = ego.speed**2 / (2 * BRAKE)
-    needed = ego.speed * DT + braking_distance + _TOUCHING + _MARGIN
+    needed = ego.speed * ROAD_DT + braking_distance + _TOUCHING + _MARGIN
     for places in range(1, len(order)):
         index, distance = nth_from(road, cars, order, ego, places)
         if distance - needed > h:
@@ -71,8 +71,8 @@ def _most_acceleration(road: Record, cars: np.ndarray, order: np.ndarray, lane: 
     if h < -1e-9 or neighbour(road, cars, order, ego, lane, -1)[1][0] + LENGTH < _TOUCHING:
         return -math.inf
     budget = braking_distance + road.gamma * max(h, 0.0)
-    fastest = math.sqrt((BRAKE * DT) ** 2 + 2 * BRAKE * budget) - BRAKE * DT
-    return min(max((fastest - ego.speed) / DT, -BRAKE), max(gentle, -BRAKE / 2))
+    fastest = math.sqrt((BRAKE * ROAD_DT) ** 2 + 2 * BRAKE * budget) - BRAKE * ROAD_DT
+    return min(max((fastest - ego.speed) / ROAD_DT, -BRAKE), max(gentle, -BRAKE / 2))
 
 
 @inline
@@ -93,14 +93,17 @@ def _allowed_edges(road: Record, cars: np.ndarray, order: np.ndarray, accelerati
     low = ego.low - _is_open(road, cars, order, ego.low - 1, acceleration)
     high = ego.high + _is_open(road, cars, order, ego.high + 1, acceleration)
     right, left = corridor(ego.y, ego.heading, ego.speed)
-    h_right, h_left = right - low * LANE - _SIDE_MARGIN, (high + 1) * LANE - _SIDE_MARGIN - left
+    h_right, h_left = (
+        right - low * LANE_WIDTH - _SIDE_MARGIN,
+        (high + 1) * LANE_WIDTH - _SIDE_MARGIN - left,
+    )
     return right - road.gamma * max(h_right, 0.0), left + road.gamma * max(h_left, 0.0)
 
 
 @inline
 def _slack(ego: Record, edges: Pair, acceleration: float, slip: float) -> Pair:
     _, y, heading, speed = slip_step(
-        0.0, ego.y, ego.heading, ego.speed, acceleration, slip, LENGTH, DT
+        0.0, ego.y, ego.heading, ego.speed, acceleration, slip, LENGTH, ROAD_DT
     )
     right, left = corridor(y, heading, speed)
     return right - edges[0] + 1e-12, edges[1] - left + 1e-12  # rounding is no violation
@@ -137,7 +140,7 @@ def shield(
     if most == -math.inf:
         return -BRAKE, straight, True
 
-    per_radian = LENGTH / (2 * DT * max(ego.speed, 1e-6))  # of slip, for a turn of the heading
+    per_radian = LENGTH / (2 * ROAD_DT * max(ego.speed, 1e-6))  # of slip, for a turn of the heading
     left = min(limit, max(_MAX_HEADING - ego.heading, 0.0) * per_radian)
     right = -min(limit, max(_MAX_HEADING + ego.heading, 0.0) * per_radian)
     boxed, safe = (most, min(max(wanted[1], right), left)), (min(most, 0.0), straight)

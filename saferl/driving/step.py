@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = [
-    "FEATURES",
-    "BOUND",
+    "ROAD_FEATURES",
+    "ROAD_BOUND",
     "road_features",
     "own_motion",
     "seen_in",
@@ -23,22 +23,22 @@ import numpy as np
 from ..core.jit import Record, inline, jit
 from .bicycle import CORNERING, LENGTH, THROTTLE, Pair, demand, slip_step
 from .models import Near
-from .referee import judge
-from .rules import DT, HOLD, LANE, SIGHT, Roads
+from .referee import judge_road
+from .rules import LANE_WIDTH, ROAD_DT, ROAD_HOLD, ROAD_SIGHT, Roads
 from .shield import CONSTRAINTS, Scratch, hold_corridor, road_slip, shield
 from .traffic import change_lanes, lane_at, move_traffic, neighbour, sort_cars
 from .world import close_action, note_shield
 
 # %% ../../nbs/lib/driving/08_step.ipynb #271f40e3
 _OWN = "speed offset sideways heading acceleration lateral right_edge left_edge".split()  # noqa: SIM905
-FEATURES = _OWN + [
+ROAD_FEATURES = _OWN + [
     f"{lane}_{where}{what}"
     for lane in ("right", "own", "left")
     for where in ("ahead", "behind")
     for what in ("", "_speed")
 ]
-BOUND = 8.0  # no feature is larger
-_FIRST, _COUNT = len(_OWN), len(FEATURES)
+ROAD_BOUND = 8.0  # no feature is larger
+_FIRST, _COUNT = len(_OWN), len(ROAD_FEATURES)
 
 
 @inline
@@ -54,19 +54,19 @@ def road_features(state: Roads) -> np.ndarray:
     for k in range(len(episodes)):
         ego, row = cars[k, 0], seen[k]
         lane = lane_at(road, ego.y)
-        row[0], row[1] = (ego.speed - 15) / 10, (ego.y - (lane + 0.5) * LANE) / 2
+        row[0], row[1] = (ego.speed - 15) / 10, (ego.y - (lane + 0.5) * LANE_WIDTH) / 2
         row[2], row[3] = ego.speed * math.sin(ego.heading) / 2, ego.heading / 0.2
         row[4], row[5] = episodes[k].acceleration / THROTTLE, episodes[k].lateral / CORNERING
-        row[6], row[7] = min(ego.y, 6.0) / 3 - 1, min(road.lanes * LANE - ego.y, 6.0) / 3 - 1
+        row[6], row[7] = min(ego.y, 6.0) / 3 - 1, min(road.lanes * LANE_WIDTH - ego.y, 6.0) / 3 - 1
         for side in range(-1, 2):
             for direction in (1, -1):
                 gap, speed = -LENGTH, ego.speed
                 if 0 <= lane + side < road.lanes:
                     gap, speed = neighbour(road, cars[k], order[k], ego, lane + side, direction)[1]
-                row[_column(side, direction)] = 2 * math.sqrt((gap + LENGTH) / SIGHT) - 1
+                row[_column(side, direction)] = 2 * math.sqrt((gap + LENGTH) / ROAD_SIGHT) - 1
                 row[_column(side, direction) + 1] = (speed - ego.speed) / 5
         for column in range(_COUNT):
-            row[column] = min(max(row[column], -BOUND), BOUND)
+            row[column] = min(max(row[column], -ROAD_BOUND), ROAD_BOUND)
     return seen
 
 
@@ -82,8 +82,8 @@ def seen_in(row: np.ndarray, side: int) -> tuple[Near, Near]:
     """The cars (ahead, behind) in the lane to the right (-1), the ego's (0) or the left (1)."""
     speed, front, back = own_motion(row)[0], _column(side, 1), _column(side, -1)
     return (
-        (SIGHT * ((row[front] + 1.0) / 2) ** 2 - LENGTH, speed + 5.0 * row[front + 1]),
-        (SIGHT * ((row[back] + 1.0) / 2) ** 2 - LENGTH, speed + 5.0 * row[back + 1]),
+        (ROAD_SIGHT * ((row[front] + 1.0) / 2) ** 2 - LENGTH, speed + 5.0 * row[front + 1]),
+        (ROAD_SIGHT * ((row[back] + 1.0) / 2) ** 2 - LENGTH, speed + 5.0 * row[back + 1]),
     )
 
 
@@ -93,7 +93,7 @@ def road_command(state: Roads, k: int, action: np.ndarray, qp: Scratch) -> Pair:
     """The acceleration and the slip angle for one physics step on road `k`."""
     road, cars = state.road[0], state.cars[k]
     limit = road_slip(cars[0].speed)
-    wanted = demand(action, (road.speed_limit - cars[0].speed) / DT, limit)
+    wanted = demand(action, (road.speed_limit - cars[0].speed) / ROAD_DT, limit)
     if not road.shield:
         return wanted
     safe = shield(road, cars, state.order[k], wanted, qp)
@@ -115,7 +115,7 @@ def account_road(state: Roads, k: int, before: tuple[float, float, float], crash
         ego.x %= road.loop
     hold_corridor(road, ego)
     sort_cars(cars, state.order[k])
-    judge(road, episode, cars, speed, crashed)
+    judge_road(road, episode, cars, speed, crashed)
     failed = episode.collisions or episode.off_road
     episode.success = episode.distance >= road.route and not failed
     episode.over = failed or episode.success or episode.steps >= road.max_steps
@@ -125,8 +125,8 @@ def account_road(state: Roads, k: int, before: tuple[float, float, float], crash
 @inline
 def road_reward(road: Record, episode: Record) -> float:
     """Close the books on one action."""
-    progress = episode.gained / (road.speed_limit * (HOLD * DT))
-    return close_action(road, episode, progress * abs(progress), HOLD, DT)
+    progress = episode.gained / (road.speed_limit * (ROAD_HOLD * ROAD_DT))
+    return close_action(road, episode, progress * abs(progress), ROAD_HOLD, ROAD_DT)
 
 
 # %% ../../nbs/lib/driving/08_step.ipynb #cd7762a6
@@ -139,12 +139,12 @@ def step_roads(state: Roads, actions: np.ndarray) -> np.ndarray:
         episode, cars, ego = state.episodes[k], state.cars[k], state.cars[k, 0]
         if episode.over:
             continue
-        for _ in range(HOLD):
+        for _ in range(ROAD_HOLD):
             acceleration, slip = road_command(state, k, actions[k], qp)
             before = ego.x, ego.heading, ego.speed
             move_traffic(road, cars, state.order[k], leaders)
             ego.x, ego.y, ego.heading, ego.speed = slip_step(
-                ego.x, ego.y, ego.heading, ego.speed, acceleration, slip, LENGTH, DT
+                ego.x, ego.y, ego.heading, ego.speed, acceleration, slip, LENGTH, ROAD_DT
             )
             account_road(state, k, before, False)
             if episode.over:

@@ -4,7 +4,6 @@
 
 # %% auto #0
 __all__ = [
-    "RANGES",
     "lay_out",
     "sort_cars",
     "nth_from",
@@ -33,10 +32,10 @@ from saferl.driving.models import (
     rss_gap,
     uniform_draws,
 )
-from .rules import CAR, DT, HOLD, LANE, SIGHT, Rules
+from .rules import LANE_WIDTH, ROAD_CAR, ROAD_DT, ROAD_HOLD, ROAD_SIGHT, RoadRules
 
 # %% ../../nbs/lib/driving/05_traffic.ipynb #04ef90d4
-RANGES = {  # each is drawn uniformly; the desired speed is a share of the limit
+_RANGES = {  # each is drawn uniformly; the desired speed is a share of the limit
     "desired_speed": (0.6, 1.0),
     "pickup": (1.0, 2.0),
     "comfort": (1.5, 2.5),
@@ -50,11 +49,11 @@ RANGES = {  # each is drawn uniformly; the desired speed is a share of the limit
 }
 
 
-def lay_out(rules: Rules, seeds: np.ndarray) -> np.ndarray:
+def lay_out(rules: RoadRules, seeds: np.ndarray) -> np.ndarray:
     """The cars at the start of each episode in `seeds`: episodes x cars, the ego first."""
     count, lanes = rules.vehicles + 1, rules.lanes
-    draws = uniform_draws(seeds, 3 + len(RANGES), count, 1)
-    (phase, jitter, care), cars = draws[:3], random_cars(CAR, RANGES, draws[3:])
+    draws = uniform_draws(seeds, 3 + len(_RANGES), count, 1)
+    (phase, jitter, care), cars = draws[:3], random_cars(ROAD_CAR, _RANGES, draws[3:])
     for name, value in DriverParameters(desired_speed=1.0)._asdict().items():
         cars[name][:, 0] = value  # what the others expect of the ego
     cars["desired_speed"] *= rules.speed_limit
@@ -66,9 +65,9 @@ def lay_out(rules: Rules, seeds: np.ndarray) -> np.ndarray:
     cars["x"] = (x + rules.road_length / 5) % rules.road_length
     lane = (file + (phase[:, :1] * lanes).astype(int)) % lanes
     cars["low"] = cars["high"] = cars["target"] = lane
-    cars["y"] = (lane + 0.5) * LANE
+    cars["y"] = (lane + 0.5) * LANE_WIDTH
     gap = spacing.min() - LENGTH
-    slowest = min(RANGES["desired_speed"][0] * rules.speed_limit, (gap - 2) / 1.9)
+    slowest = min(_RANGES["desired_speed"][0] * rules.speed_limit, (gap - 2) / 1.9)
     cars["speed"] = np.minimum(cars["desired_speed"], slowest + gap / 20)
     return cars
 
@@ -108,11 +107,11 @@ def neighbour(
     is -1, and it is taken to be at the limit of sight and as fast as `car`."""
     for places in range(1, len(order)):
         index, distance = nth_from(road, cars, order, car, direction * places)
-        if distance >= SIGHT:
+        if distance >= ROAD_SIGHT:
             break
         if cars[index].low <= lane <= cars[index].high:
             return index, (distance - LENGTH, cars[index].speed)
-    return -1, (SIGHT - LENGTH, car.speed)
+    return -1, (ROAD_SIGHT - LENGTH, car.speed)
 
 
 # %% ../../nbs/lib/driving/05_traffic.ipynb #d70ba34b
@@ -125,7 +124,7 @@ def half_width(heading: float) -> float:
 @inline
 def lane_at(road: Record, y: float) -> int:
     """The lane at `y`, or the nearest one."""
-    return int(min(max(y / LANE, 0.0), road.lanes - 1))
+    return int(min(max(y / LANE_WIDTH, 0.0), road.lanes - 1))
 
 
 @inline
@@ -149,16 +148,16 @@ def slip_towards(offset: float, heading: float, speed: float) -> float:
 
 @inline
 def _move(road: Record, car: Record, acceleration: float) -> None:
-    offset = (car.target + 0.5) * LANE - car.y
+    offset = (car.target + 0.5) * LANE_WIDTH - car.y
     if offset == 0 and car.heading == 0:  # the bicycle step, without its trigonometry
-        car.x, car.speed = car.x + car.speed * DT, max(car.speed + acceleration * DT, 0.0)
+        car.x, car.speed = car.x + car.speed * ROAD_DT, max(car.speed + acceleration * ROAD_DT, 0.0)
     else:
         slip = slip_towards(offset, car.heading, car.speed)
         car.x, car.y, car.heading, car.speed = slip_step(
-            car.x, car.y, car.heading, car.speed, acceleration, slip, LENGTH, DT
+            car.x, car.y, car.heading, car.speed, acceleration, slip, LENGTH, ROAD_DT
         )
         if abs(offset) < 0.02 and abs(car.heading) < 0.005:  # within 2 cm, the change is over
-            car.y, car.heading = (car.target + 0.5) * LANE, 0.0
+            car.y, car.heading = (car.target + 0.5) * LANE_WIDTH, 0.0
         hold_signalled(road, car)
     if car.x >= road.loop:
         car.x -= road.loop
@@ -177,7 +176,7 @@ def move_traffic(road: Record, cars: np.ndarray, order: np.ndarray, leaders: np.
         car, acceleration = cars[order[place]], np.inf
         for lane in range(car.low, car.high + 1):
             ahead = leaders[lane, 0] - car.x - LENGTH, leaders[lane, 1]
-            acceleration = min(acceleration, follow_leader(car, ahead, 0.5, 0.0, DT))
+            acceleration = min(acceleration, follow_leader(car, ahead, 0.5, 0.0, ROAD_DT))
             leaders[lane, 0], leaders[lane, 1] = car.x, car.speed
         if order[place] != 0:
             _move(road, car, acceleration)
@@ -187,8 +186,8 @@ def move_traffic(road: Record, cars: np.ndarray, order: np.ndarray, leaders: np.
 @inline
 def fits_between(speed: float, ahead: Near, behind: Near) -> bool:
     """Whether a car that merges here leaves itself and its new follower room to stop."""
-    in_front = rss_gap(speed, ahead[1], 2 * DT, THROTTLE, BRAKE, WORST_BRAKE)
-    at_back = rss_gap(behind[1], speed, 2 * DT, THROTTLE, BRAKE, WORST_BRAKE)
+    in_front = rss_gap(speed, ahead[1], 2 * ROAD_DT, THROTTLE, BRAKE, WORST_BRAKE)
+    at_back = rss_gap(behind[1], speed, 2 * ROAD_DT, THROTTLE, BRAKE, WORST_BRAKE)
     return ahead[0] > in_front + 1.5 and behind[0] > at_back + 1.5
 
 
@@ -203,7 +202,7 @@ def _best_lane(road: Record, cars: np.ndarray, order: np.ndarray, car: Record, b
             _, new_ahead = neighbour(road, cars, order, car, lane, 1)
             new, new_behind = neighbour(road, cars, order, car, lane, -1)
             if new == 0 and car.careless and cars[0].low == cars[0].high:
-                new_behind = SIGHT, car.speed
+                new_behind = ROAD_SIGHT, car.speed
             if fits_between(car.speed, new_ahead, new_behind):
                 followers = cars[max(old, 0)], cars[max(new, 0)]
                 gain = mobil(car, car.speed, (ahead, behind), (new_ahead, new_behind), followers)
@@ -220,7 +219,9 @@ def change_lanes(road: Record, cars: np.ndarray, order: np.ndarray, turn: int) -
     for index in range(1 + turn % 5, len(cars), 5):
         car = cars[index]
         if car.heading == 0 and car.low == car.high and car.speed > 2:
-            to_the_left = car.urge if int(car.mood + turn * HOLD * DT / 20) % 2 else -car.urge
+            to_the_left = (
+                car.urge if int(car.mood + turn * ROAD_HOLD * ROAD_DT / 20) % 2 else -car.urge
+            )
             lane = _best_lane(road, cars, order, car, to_the_left)
             if lane != car.target:
                 car.target = lane

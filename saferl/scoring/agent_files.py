@@ -11,12 +11,12 @@ from pathlib import Path
 from ..core.errors import InputError, require_known
 from ..core.files import read_json
 from ..core.protocols import Policy
-from ..driving.transfer import stored_driver
+from ..driving.experiments import stored_driver
 from ..learning.agents import load_policy
 from ..runs.folders import read_config
-from ..town.drivers import DRIVERS
+from ..town.drivers import TOWN_DRIVERS
 from ..town.rules import TownRules
-from ..town.step import FEATURES
+from ..town.step import TOWN_FEATURES
 from ..waypoints.closed_loop import corrected
 from ..waypoints.in_town import WaypointDriver
 from ..waypoints.stages import load_base, run_base, task_of
@@ -33,7 +33,7 @@ def _driver_at(path: Path) -> Policy:
     if config.get("experiment") == "train_waypoints":
         base, task = run_base(config["parameters"], path), task_of(config["parameters"])
         return WaypointDriver(corrected(base, stored_driver(path), task))
-    if (policy := load_policy(path)).actor.features != len(FEATURES):
+    if (policy := load_policy(path)).actor.features != len(TOWN_FEATURES):
         raise InputError(f"{path} was not trained in a town. Give a run of train_town.")
     return policy
 
@@ -49,4 +49,4 @@ def read_agent(file: str | Path | None) -> tuple[Policy, TownRules]:
     rules = TownRules(**given)
     if planner is not None:
         return WaypointDriver(load_base(folder / str(planner))), rules
-    return DRIVERS[name] if name in DRIVERS else _driver_at(folder / name), rules
+    return TOWN_DRIVERS[name] if name in TOWN_DRIVERS else _driver_at(folder / name), rules

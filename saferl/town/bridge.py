@@ -20,7 +20,7 @@ from .junctions import can_stop, give_way, switch_lights, to_line
 from .network import GREEN, RED, Network, Town
 from .paths import Path, moved_to
 from .routes import Route
-from .rules import DT, HOLD, TownRules
+from .rules import TOWN_DT, TOWN_HOLD, TownRules
 from .step import account_town, look_ahead, motion_of, town_command, town_reward
 
 
@@ -37,10 +37,10 @@ class TownSimulator(Protocol):
     """One town in another simulator."""
 
     def reset(self, cars: np.ndarray, route: Sequence[int], seed: int) -> Snapshot:
-        """Start with `cars` (records of `CAR`) at rest. The ego's `route` is a list of lanes."""
+        """Start with `cars` (`TOWN_CAR` records) at rest. The ego's `route` lists its lanes."""
 
     def step(self, acceleration: float, steering: float, lights: np.ndarray) -> Snapshot:
-        """Go on for `DT`. `steering` is the wheels' angle; `lights` has each lane's colour."""
+        """Go on for `TOWN_DT`. `steering` is the wheels' angle; `lights` has each lane's colour."""
 
     def close(self) -> None:
         """Release whatever it holds."""
@@ -93,7 +93,7 @@ class Mirror(TownWorld):
         return push, steering_of(slip)
 
     def _regulate(self, lights: Mapping[str, int] | None) -> None:
-        net, clock = self.town.network, self.episode["clock"] + self.episode["steps"] * DT
+        net, clock = self.town.network, self.episode["clock"] + self.episode["steps"] * TOWN_DT
         if lights is None:
             switch_lights(self._rules, net, self.queues, clock)
         else:  # a light that the simulator does not show may be red
@@ -118,7 +118,7 @@ class Mirror(TownWorld):
     def follow(self, snapshot: Snapshot) -> float:
         """Take in a physics step. Returns the reward if that step ends the action, or else 0."""
         self._account(snapshot)
-        if self.episode["steps"] % HOLD and not self.episode["over"]:
+        if self.episode["steps"] % TOWN_HOLD and not self.episode["over"]:
             return 0.0
         self._regulate(snapshot.lights)
         return town_reward(self._rules, self.episode)

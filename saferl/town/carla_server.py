@@ -38,7 +38,7 @@ from .envs import task
 from .network import GREEN, RED, YELLOW
 from .opendrive import lanes_of, town_from
 from .routes import route_through
-from .rules import DT, HOLD, TownRules
+from .rules import TOWN_DT, TOWN_HOLD, TownRules
 
 
 # %% ../../nbs/lib/town/16_carla_server.ipynb #a4b2686a
@@ -62,7 +62,7 @@ def snapshot_of(world: Any, ego: Any, crashed: bool = False) -> Snapshot:
 
 # %% ../../nbs/lib/town/16_carla_server.ipynb #13bedacd
 class Pedals:
-    """Turns a command every `DT` into CARLA's controls, for the actor `car`."""
+    """Turns a command every `TOWN_DT` into CARLA's controls, for the actor `car`."""
 
     def __init__(self, car: Any) -> None:
         self.lock = math.radians(car.get_physics_control().wheels[0].max_steer_angle)
@@ -70,8 +70,8 @@ class Pedals:
 
     def __call__(self, acceleration: float, steering: float, speed: float) -> dict[str, float]:
         """The keywords of a `carla.VehicleControl`, which checks no range itself."""
-        self.bias = min(max(self.bias + 0.2 * (self.expected - speed) / DT, -2.0), 2.0)
-        self.expected, demand = max(speed + acceleration * DT, 0.0), acceleration + self.bias
+        self.bias = min(max(self.bias + 0.2 * (self.expected - speed) / TOWN_DT, -2.0), 2.0)
+        self.expected, demand = max(speed + acceleration * TOWN_DT, 0.0), acceleration + self.bias
         if acceleration <= -BRAKE or self.expected < 0.01:
             demand = -math.inf
         controls = {"throttle": max(demand / 4, 0), "brake": max(-demand / 8, 0)}
@@ -82,7 +82,7 @@ class Pedals:
 # %% ../../nbs/lib/town/16_carla_server.ipynb #af46707e
 def _synchronise(world: Any, on: bool) -> None:
     settings = world.get_settings()
-    settings.synchronous_mode, settings.fixed_delta_seconds = on, DT / 2 if on else None
+    settings.synchronous_mode, settings.fixed_delta_seconds = on, TOWN_DT / 2 if on else None
     world.apply_settings(settings)
 
 
@@ -263,11 +263,11 @@ class Pilot:
         mirror, episode = self.mirror, self.mirror.episode
         if episode["progress"] > episode["goal"] + 2:
             return {"throttle": 0.0, "brake": 1.0, "steer": 0.0}
-        if self.due is None or seconds > self.due - DT / 10:
+        if self.due is None or seconds > self.due - TOWN_DT / 10:
             snapshot = snapshot_of(self.world, self.ego)
             (mirror.begin if self.due is None else mirror.follow)(snapshot)
-            if episode["steps"] % HOLD == 0:
+            if episode["steps"] % TOWN_HOLD == 0:
                 self.action = self.driver.predict(mirror.observe())[0][0].astype(float)
             self.held = self.pedals(*mirror.command(self.action), snapshot.cars[0, 3])
-            self.due = seconds + DT
+            self.due = seconds + TOWN_DT
         return self.held

@@ -31,8 +31,23 @@ from .network import Town, draw_town, streets
 from .opendrive import load_town
 from .referee import driving_score
 from .routes import Route, Routes, load_routes
-from .rules import DT, EPISODE, HOLD, SIGHT, TownRules, Towns, new_towns
-from .step import BLOCKED, BOUND, FEATURES, prepare_towns, step_towns, town_features
+from saferl.town.rules import (
+    TOWN_DT,
+    TOWN_EPISODE,
+    TOWN_HOLD,
+    TOWN_SIGHT,
+    TownRules,
+    Towns,
+    new_towns,
+)
+from saferl.town.step import (
+    BLOCKED,
+    TOWN_BOUND,
+    TOWN_FEATURES,
+    prepare_towns,
+    step_towns,
+    town_features,
+)
 from .traffic import place_cars
 
 
@@ -44,7 +59,7 @@ def drawn_route(seeds: np.ndarray, routes: int) -> np.ndarray:
 
 def _start(world: "TownWorld", indices: np.ndarray, seeds: np.ndarray) -> None:
     state, routes, (lanes, along) = world.state, world.routes, world.town.waiting_places
-    episodes, given = np.zeros(len(indices), EPISODE), np.ones(len(indices), np.int64)
+    episodes, given = np.zeros(len(indices), TOWN_EPISODE), np.ones(len(indices), np.int64)
     places, length = drawn_route(seeds, len(lanes)), np.full(len(indices), world.rules.route)
     state.routes["lane"][indices, 0], episodes["start"] = lanes[places], along[places]
     episodes["route"] = drawn_route(seeds, len(routes)) if routes else -1
@@ -53,7 +68,7 @@ def _start(world: "TownWorld", indices: np.ndarray, seeds: np.ndarray) -> None:
         state.routes["lane"][indices[k], : len(legs)], given[k] = legs, len(legs)
         places[k] = np.where(lanes == legs[0], abs(along - episodes["start"][k]), np.inf).argmin()
     episodes["progress"], episodes["goal"] = episodes["start"], episodes["start"] + length
-    episodes["max_steps"], episodes["least_ttc"] = np.round((0.8 * length + 5) / DT), MAX_TTC
+    episodes["max_steps"], episodes["least_ttc"] = np.round((0.8 * length + 5) / TOWN_DT), MAX_TTC
     episodes["clock"] = 3600 * unit_interval(derive(seeds, 2))
     cars = place_cars(world.town, world.rules, seeds, places)
     cars["s"][:, 0] = episodes["start"]
@@ -67,7 +82,7 @@ def _report(episodes: np.ndarray) -> dict[str, np.ndarray]:
     completion = metres / np.maximum(episodes["goal"] - episodes["start"], 1e-9)
     outside = np.minimum(episodes["outside"] / np.maximum(metres, 1e-9), 1)
     infractions = {"vehicles": episodes["collisions"], "red_lights": episodes["red_lights"]}
-    return episode_columns(episodes, metres, DT) | {
+    return episode_columns(episodes, metres, TOWN_DT) | {
         **{name: episodes[name] for name in ("red_lights", "route")},
         **{name: np.full(len(episodes), np.nan) for name in ("lane_changes", "cut_ins")},
         "blocked": (episodes["standing"] >= BLOCKED).astype(int),
@@ -92,7 +107,7 @@ def _frame(town: Town, state: Towns, index: int) -> np.ndarray:
 class TownWorld(CarWorld):
     """`num_envs` copies of a `town`, in at most 1 GiB. Each episode draws one of the `routes`."""
 
-    hold, fps = HOLD, round(1 / (HOLD * DT))
+    hold, fps = TOWN_HOLD, round(1 / (TOWN_HOLD * TOWN_DT))
     figure_size, slow = (4.5, 3.2), 0.0  # for `draw_drive`: inches, and its darkest m/s
 
     def __init__(
@@ -106,11 +121,13 @@ class TownWorld(CarWorld):
         self.town, self.routes, lanes = town, list(routes), town.network.lanes
         longest = max((route.length for route in routes), default=rules.route)
         block = sum(lanes["length"][lanes["connector"] == kind].min() for kind in (0, 1))
-        legs = 2 * int((longest + SIGHT) / block) + 10
+        legs = 2 * int((longest + TOWN_SIGHT) / block) + 10
         size = sum(array.nbytes for array in new_towns(town, rules, 1, legs))
         super().__init__(rules, num_envs, 2**30 // size)
         self.state = new_towns(town, rules, num_envs, legs)
-        self.observation_space = spaces.Box(-BOUND, BOUND, (len(FEATURES),), np.float32)
+        self.observation_space = spaces.Box(
+            -TOWN_BOUND, TOWN_BOUND, (len(TOWN_FEATURES),), np.float32
+        )
 
     def start(self, indices: np.ndarray, seeds: np.ndarray) -> None:
         _start(self, indices, seeds)

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = [
-    "FILES",
-    "REFERENCE",
+    "CARLA_FILES",
+    "REFERENCE_ROUTE",
     "TOWN",
     "SUMO",
     "suites",
@@ -29,30 +29,40 @@ from ..core.parameters import param
 from ..core.protocols import Policy, World
 from ..core.seeds import EpisodeSeeds
 from ..core.settings import user_path
-from ..driving.experiments import CarConfig, TransferConfig, by_preset, script_of
+from saferl.driving.experiments import (
+    CarConfig,
+    TransferConfig,
+    by_preset,
+    script_of,
+    stored_driver,
+)
 from ..runs.experiments import Experiment, Parameters
 
 # %% ../../nbs/lib/town/17_experiments.ipynb #0a28f2be
-FILES = "Town01.xodr", "Town02.xodr", "routes_training.xml", "routes_testing.xml"
-REFERENCE = (317.74, 129.49), (92.34, 86.73)  # in CARLA's frame
+CARLA_FILES = "Town01.xodr", "Town02.xodr", "routes_training.xml", "routes_testing.xml"
+REFERENCE_ROUTE = (317.74, 129.49), (92.34, 86.73)  # in CARLA's frame
 
 
 def suites(data: str = "") -> dict[str, tuple[Any, Any]]:
-    """Each suite's town and routes. `data` is the folder of the `FILES`, or empty for none."""
+    """Each suite's town and routes. `data` is the folder of the `CARLA_FILES`, if any."""
     from saferl.town.grid import grid_town
     from saferl.town.opendrive import load_town
 
     if not data:
         turn, home = [(97, -35, -90), (135, -82.5, 0)], grid_town()
         return {"reference": (home, [turn]), "seen": (home, ()), "unseen": (grid_town(3, 4), ())}
-    paths = [user_path(data) / name for name in FILES]
+    paths = [user_path(data) / name for name in CARLA_FILES]
     if missing := [path.name for path in paths if not path.is_file()]:
         raise InputError(
             f"This needs CARLA's {', '.join(missing)}. Give their folder as data: docs/town.md "
             "says where they come from."
         )
     home, away = load_town(paths[0]), load_town(paths[1])
-    return {"reference": (home, [REFERENCE]), "seen": (home, paths[2]), "unseen": (away, paths[3])}
+    return {
+        "reference": (home, [REFERENCE_ROUTE]),
+        "seen": (home, paths[2]),
+        "unseen": (away, paths[3]),
+    }
 
 
 def study_world(parameters: Parameters, num_envs: int, **changes: Any) -> Any:
@@ -83,7 +93,7 @@ def drive_suites(
     """
     import pandas as pd
 
-    from saferl.evaluation.evaluator import play, tabulate
+    from saferl.evaluation.evaluator import play_episodes, tabulate
     from saferl.town.envs import drawn_route
 
     repeats, stream, tables = parameters["episodes"], parameters["stream"], []
@@ -94,7 +104,9 @@ def drive_suites(
         drawn = drawn_route(EpisodeSeeds(0, stream)[np.arange(count * (2 * repeats + 50))], count)
         numbers = np.concatenate([np.flatnonzero(drawn == k)[:repeats] for k in range(count)])
         world = wrap(study_world(parameters, min(len(numbers), 500), town=town, routes=routes))
-        tables.append(tabulate(list(play(driver, world, numbers, 0, stream))).assign(suite=suite))
+        tables.append(
+            tabulate(list(play_episodes(driver, world, numbers, 0, stream))).assign(suite=suite)
+        )
     return pd.concat(tables, ignore_index=True)
 
 
@@ -113,8 +125,6 @@ class TownConfig(CarConfig):
 
 
 def _replay(parameters: Parameters, folder: Path) -> Any:
-    from saferl.driving.transfer import stored_driver
-
     return drive_suites(stored_driver(folder), parameters)
 
 
@@ -122,7 +132,7 @@ TOWN = Experiment(
     "train_town",
     lambda parameters, num_envs, file, /, **changes: study_world(parameters, num_envs, **changes),
     ("data", "vehicles", "shield"),
-    partial(script_of, "saferl.town.drivers"),
+    partial(script_of, "saferl.town.drivers:TOWN_DRIVERS"),
     replay=_replay,
     tolerances={"driving_score": 3.0, "speed_kmh": 0.5},
     quick={"timesteps": 10_000, "episodes": 1, "data": ""},

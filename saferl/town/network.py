@@ -4,13 +4,10 @@
 
 # %% auto #0
 __all__ = [
-    "POINT",
-    "LANE",
     "BEND_ACCELERATION",
     "SLOWING",
     "NARROWEST",
     "MOST_METRES",
-    "SPACING",
     "GREEN",
     "YELLOW",
     "RED",
@@ -31,12 +28,12 @@ from scipy.spatial import KDTree
 
 from ..core.jit import record_type
 from ..driving.bicycle import LENGTH, WIDTH
-from ..driving.drawing import ROAD, Shape
+from ..driving.drawing import ASPHALT, Stroke
 from .lanes import Lane, adjacency, arc_lengths, join, unsupported
 
 # %% ../../nbs/lib/town/01_network.ipynb #27d07a4d
-POINT = record_type("x y cos sin bend ceiling")  # bend: 1/m, to the left; ceiling: traffic's m/s
-LANE = record_type(
+_POINT = record_type("x y cos sin bend ceiling")  # bend: 1/m, to the left; ceiling: traffic's m/s
+_LANE = record_type(
     "length per_metre width line",  # per_metre: points; line: where a link's stop line is
     "",
     ("first count connector entry first_exit exits", "i4"),  # entry: a connector's link
@@ -47,8 +44,8 @@ LANE = record_type(
 class Network(NamedTuple):
     """What compiled code knows of a town."""
 
-    lanes: np.ndarray  # of LANE
-    points: np.ndarray  # of POINT, lane after lane
+    lanes: np.ndarray  # of _LANE
+    points: np.ndarray  # of _POINT, lane after lane
     conflicts: np.ndarray  # connectors, listed for one connector after another
 
 
@@ -59,7 +56,7 @@ BEND_ACCELERATION, SLOWING = 2.5, 1.5  # m/s^2: traffic's, in a bend and before 
 def _sample(line: np.ndarray) -> np.ndarray:
     along = arc_lengths(line)
     s = np.linspace(0, along[-1], max(int(along[-1] / 0.5) + 2, 3))
-    points = np.zeros(len(s), POINT)
+    points = np.zeros(len(s), _POINT)
     points["x"], points["y"] = (np.interp(s, along, axis) for axis in line.T)
     dx, dy = (np.gradient(points[axis], edge_order=2) for axis in "xy")
     heading = np.unwrap(np.arctan2(dy, dx))
@@ -111,11 +108,11 @@ def _number_junctions(table: np.ndarray, lights: list[str], pairs: list[tuple[in
 
 
 # %% ../../nbs/lib/town/01_network.ipynb #918474eb
-SPACING = LENGTH + 3  # m
+_SPACING = LENGTH + 3  # m
 
 
 def _lane_table(lanes: list[Lane], samples: list[np.ndarray]) -> np.ndarray:
-    table = np.zeros(len(lanes), LANE)
+    table = np.zeros(len(lanes), _LANE)
     for row, lane, points in zip(table, lanes, samples):
         row["length"], row["count"] = arc_lengths(lane.points)[-1], len(points)
         row["width"], row["connector"] = lane.width, lane.connector
@@ -126,7 +123,7 @@ def _lane_table(lanes: list[Lane], samples: list[np.ndarray]) -> np.ndarray:
         table["entry"][list(lanes[i].successors)] = i
     table["first"] = table["count"].cumsum() - table["count"]
     table["per_metre"], table["line"] = (table["count"] - 1) / table["length"], table["length"] - 1
-    places = (table["line"] - LENGTH - 1) // SPACING + 1
+    places = (table["line"] - LENGTH - 1) // _SPACING + 1
     table["capacity"] = np.where(table["connector"], 0, places)
     return table
 
@@ -148,7 +145,7 @@ class Town:
             if lane.width < NARROWEST:
                 raise unsupported(name, f"a lane is under {NARROWEST:g} m wide", lane.points[0])
         samples = [_sample(lane.points) for lane in self.lanes]
-        table, points = _lane_table(self.lanes, samples), np.concatenate(samples, dtype=POINT)
+        table, points = _lane_table(self.lanes, samples), np.concatenate(samples, dtype=_POINT)
         pairs = _conflicts(name, table, points)
         own, other = np.array(pairs, np.int32).reshape(-1, 2).T
         table["conflicts"] = np.bincount(own, minlength=len(table))
@@ -162,7 +159,7 @@ class Town:
         table = self.network.lanes
         lane = np.repeat(np.arange(len(table)), table["capacity"])
         from_line = table["capacity"].cumsum()[lane] - 1 - np.arange(len(lane))
-        return lane, table["line"][lane] - LENGTH / 2 - 0.5 - SPACING * from_line
+        return lane, table["line"][lane] - LENGTH / 2 - 0.5 - _SPACING * from_line
 
     @property
     def room(self) -> int:
@@ -190,12 +187,12 @@ GREEN, YELLOW, RED = range(3)
 _LIGHTS = "#119944", "#FFCC00", "#DD2222"
 
 
-def streets(town: Town, lanes: Iterable[int], lights: np.ndarray) -> list[Shape]:
+def streets(town: Town, lanes: Iterable[int], lights: np.ndarray) -> list[Stroke]:
     """Those `lanes` and their stop lines. `lights` has a colour for every lane of the town."""
-    surfaces, lines = list[Shape](), list[Shape]()
+    surfaces, lines = list[Stroke](), list[Stroke]()
     for index in lanes:
         (middle, left), lane = town.centre_line(index), town.lanes[index]
-        surfaces.append((np.append(middle + 0.96 * left, (middle - 0.96 * left)[::-1]), ROAD, 0))
+        surfaces.append((np.append(middle + 0.96 * left, (middle - 0.96 * left)[::-1]), ASPHALT, 0))
         if not lane.connector:
             colour = _LIGHTS[lights[index]] if lane.light else "white"
             lines.append((middle[-3] + np.array([1, -1]) * left[-3], colour, 0.8))

@@ -27,7 +27,7 @@ import numpy as np
 from ..core.jit import inline, kernel
 from ..driving.bicycle import CORNERING, LENGTH, slip_limit, slip_step
 from .network import Network
-from .rules import DT, MAX_STEERING, WHEELBASE
+from .rules import MAX_STEERING, TOWN_DT, WHEELBASE
 
 # %% ../../nbs/lib/town/07_paths.ipynb #5b6cf40f
 Spot: TypeAlias = tuple[float, float, float, float, float]  # x, y, cos, sin and curvature
@@ -109,7 +109,7 @@ def move_ego(path: Path, motion: Motion, acceleration: float, slip: float, dt: f
 def keep_lane(path: Path, motion: Motion) -> float:
     """The slip angle, within the steering's limit, that follows the route."""
     _, _, heading, speed, progress, offset = motion
-    _, _, cos, sin, _ = on_route(path, progress + 0.6 + speed * DT / 2)
+    _, _, cos, sin, _ = on_route(path, progress + 0.6 + speed * TOWN_DT / 2)
     slip = bearing(heading, cos, sin) - math.atan(offset * min(0.3, 2 / max(speed, 1.0)))
     limit = full_slip(speed)
     return min(max(slip, -limit), limit)

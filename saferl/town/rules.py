@@ -4,15 +4,15 @@
 
 # %% auto #0
 __all__ = [
-    "DT",
-    "HOLD",
+    "TOWN_DT",
+    "TOWN_HOLD",
     "WHEELBASE",
     "MAX_STEERING",
-    "SIGHT",
-    "CAR",
+    "TOWN_SIGHT",
+    "TOWN_CAR",
     "QUEUE",
     "LEG",
-    "EPISODE",
+    "TOWN_EPISODE",
     "TownRules",
     "Towns",
     "new_towns",
@@ -33,9 +33,9 @@ from .network import Town
 from .routes import LONGEST_ROUTE
 
 # %% ../../nbs/lib/town/05_rules.ipynb #f0e82d61
-DT, HOLD = 0.1, 2  # seconds in a physics step, and physics steps for each action
+TOWN_DT, TOWN_HOLD = 0.1, 2  # seconds in a physics step, and physics steps for each action
 WHEELBASE, MAX_STEERING = 2.9, math.radians(40)  # m, and the front wheels' angle at full lock
-SIGHT = 60.0  # m
+TOWN_SIGHT = 60.0  # m
 
 
 @checked
@@ -62,7 +62,7 @@ class TownRules(CarRules):
 
 
 # %% ../../nbs/lib/town/05_rules.ipynb #948344da
-CAR = record_type(
+TOWN_CAR = record_type(
     "x y heading speed s acceleration waited "
     "cruise desired_speed pickup comfort headway standstill",
     "seed",  # the state of the car's own random numbers
@@ -70,7 +70,7 @@ CAR = record_type(
 )
 QUEUE = record_type("claim", "", ("rear holders load light", "i4"))  # one for each lane
 LEG = record_type("start", "lane")  # a lane of the route, and the metres at which it begins
-EPISODE = record_type(
+TOWN_EPISODE = record_type(
     "clock start goal progress offset outside episode_return least_ttc headways "
     "gap leader_speed free room "  # what lies ahead of the ego
     "gained along across changed idled "  # sums over this decision
@@ -97,7 +97,10 @@ def new_towns(town: Town, rules: TownRules, n: int, legs: int) -> Towns:
     # The shield lets the body overhang the narrowest lane by this much, which tight bends need.
     tube = (town.network.lanes["width"].min() - WIDTH) / 2 + 0.25
     record = rules.record(tube=tube, yellow=rules.yellow, notice=rules.notice)
-    episodes, routes = np.zeros(n, EPISODE), np.zeros((n, legs), LEG)
+    episodes, routes = np.zeros(n, TOWN_EPISODE), np.zeros((n, legs), LEG)
     episodes["over"], routes["start"][:, 1:] = 1, np.inf
-    cars, queues = np.zeros((n, rules.vehicles + 1), CAR), np.zeros((n, len(town.lanes)), QUEUE)
+    cars, queues = (
+        np.zeros((n, rules.vehicles + 1), TOWN_CAR),
+        np.zeros((n, len(town.lanes)), QUEUE),
+    )
     return Towns(record, episodes, cars, queues, routes)

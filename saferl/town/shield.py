@@ -11,7 +11,7 @@ import math
 from ..core.jit import Record, inline, kernel
 from ..driving.bicycle import BRAKE, TRAFFIC_BRAKE, Pair
 from .paths import Motion, Path, keep_lane, move_ego, stray
-from .rules import DT
+from .rules import TOWN_DT
 
 
 # %% ../../nbs/lib/town/09_shield.ipynb #de789f61
@@ -26,7 +26,7 @@ def room_ahead(gap: float, leader_speed: float, free: float) -> float:
 def _passes(path: Path, motion: Motion, command: Pair, limits: Pair, creeps: int) -> bool:
     (acceleration, slip), (tube, furthest) = command, limits
     while True:
-        motion = move_ego(path, motion, acceleration, slip, DT)
+        motion = move_ego(path, motion, acceleration, slip, TOWN_DT)
         if motion[4] > furthest or stray(path, motion) > tube:
             return False
         if motion[3] == 0:
@@ -46,9 +46,9 @@ def town_shield(
     rules: Record, path: Path, motion: Motion, room: float, wanted: Pair
 ) -> tuple[float, float, bool]:
     """The (acceleration, slip angle) in place of `wanted`, and whether it is the backup."""
-    speed, after = motion[3], max(room - motion[3] * DT, 0.0)
-    fastest = math.sqrt((BRAKE * DT) ** 2 + 2 * BRAKE * after) - BRAKE * DT
-    most = max(min(wanted[0], (fastest - speed) / DT), -BRAKE)
+    speed, after = motion[3], max(room - motion[3] * TOWN_DT, 0.0)
+    fastest = math.sqrt((BRAKE * TOWN_DT) ** 2 + 2 * BRAKE * after) - BRAKE * TOWN_DT
+    most = max(min(wanted[0], (fastest - speed) / TOWN_DT), -BRAKE)
     if speed == 0 and most <= 0:
         return most, wanted[1], False
 

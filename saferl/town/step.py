@@ -7,8 +7,8 @@ __all__ = [
     "AIMS",
     "BENDS",
     "UNITS",
-    "FEATURES",
-    "BOUND",
+    "TOWN_FEATURES",
+    "TOWN_BOUND",
     "BLOCKED",
     "town_features",
     "motion_of",
@@ -34,8 +34,8 @@ from ..driving.world import close_action, note_shield
 from .junctions import free_run, give_way, pick_turn, switch_lights
 from .network import RED, YELLOW, Network
 from .paths import Motion, Path, bearing, full_slip, move_ego, on_route
-from .referee import judge
-from .rules import DT, HOLD, SIGHT, Towns
+from .referee import judge_town
+from .rules import TOWN_DT, TOWN_HOLD, TOWN_SIGHT, Towns
 from .shield import room_ahead, town_shield
 from .traffic import leader, move_others, put_on_lane, queue_up
 
@@ -46,8 +46,8 @@ UNITS |= {f"bearing_{metres}": 0.5 for metres in AIMS} | {f"bend_{metres}": 0.2 
 UNITS |= {"line": 30.0, "yellow": 1.0, "red": 1.0, "free": 30.0, "gap": 30.0, "leader_speed": 10.0}
 _OF_A_CAR = {"x": 30.0, "y": 30.0, "vx": 10.0, "vy": 10.0}
 UNITS |= {f"car_{k}_{name}": unit for k in "12" for name, unit in _OF_A_CAR.items()}
-FEATURES, BOUND, _UNITS = tuple(UNITS), 4.0, tuple(UNITS.values())
-_AIM, _BEND, _LINE, _CAR = map(FEATURES.index, ("bearing_4", "bend_0", "line", "car_1_x"))
+TOWN_FEATURES, TOWN_BOUND, _UNITS = tuple(UNITS), 4.0, tuple(UNITS.values())
+_AIM, _BEND, _LINE, _CAR = map(TOWN_FEATURES.index, ("bearing_4", "bend_0", "line", "car_1_x"))
 
 
 # %% ../../nbs/lib/town/11_step.ipynb #1236b139
@@ -71,17 +71,21 @@ def _see_ahead(
     net, route, leg = path
     leg += 1 if net.lanes[route[leg].lane].connector else 2 * episode.crossed
     line = route[leg].start + net.lanes[route[leg].lane].line - episode.progress - LENGTH / 2
-    light = queues[route[leg].lane].light if line < SIGHT else 0
-    row[_LINE], row[_LINE + 1], row[_LINE + 2] = min(line, SIGHT), light == YELLOW, light == RED
-    row[_LINE + 3] = episode.free if episode.free < rules.notice else SIGHT
-    row[_LINE + 4] = min(episode.gap, SIGHT)
-    row[_LINE + 5] = episode.leader_speed if episode.gap < SIGHT else rules.speed_limit
+    light = queues[route[leg].lane].light if line < TOWN_SIGHT else 0
+    row[_LINE], row[_LINE + 1], row[_LINE + 2] = (
+        min(line, TOWN_SIGHT),
+        light == YELLOW,
+        light == RED,
+    )
+    row[_LINE + 3] = episode.free if episode.free < rules.notice else TOWN_SIGHT
+    row[_LINE + 4] = min(episode.gap, TOWN_SIGHT)
+    row[_LINE + 5] = episode.leader_speed if episode.gap < TOWN_SIGHT else rules.speed_limit
 
 
 # %% ../../nbs/lib/town/11_step.ipynb #c22b6179
 @inline
 def _see_cars(row: np.ndarray, cars: np.ndarray) -> None:
-    ego, first, second = cars[0], (SIGHT**2, 0), (SIGHT**2, 0)
+    ego, first, second = cars[0], (TOWN_SIGHT**2, 0), (TOWN_SIGHT**2, 0)
     for index in range(1, len(cars)):
         squared = (cars[index].x - ego.x) ** 2 + (cars[index].y - ego.y) ** 2
         if squared < second[0] and cars[index].lane >= 0:
@@ -89,7 +93,7 @@ def _see_cars(row: np.ndarray, cars: np.ndarray) -> None:
             first, second = (found, first) if squared < first[0] else (first, found)
     cos, sin = math.cos(ego.heading), math.sin(ego.heading)
     for at, index in ((_CAR, first[1]), (_CAR + 4, second[1])):
-        car, row[at] = cars[index], -SIGHT
+        car, row[at] = cars[index], -TOWN_SIGHT
         if index:
             dx, dy, angle = car.x - ego.x, car.y - ego.y, car.heading - ego.heading
             row[at], row[at + 1] = dx * cos + dy * sin, dy * cos - dx * sin
@@ -98,7 +102,7 @@ def _see_cars(row: np.ndarray, cars: np.ndarray) -> None:
 
 @jit
 def town_features(net: Network, state: Towns) -> np.ndarray:
-    """The `FEATURES` of every environment, in their `UNITS`."""
+    """The `TOWN_FEATURES` of every environment, in their `UNITS`."""
     rules, episodes, cars, queues, routes = state
     seen = np.zeros((len(episodes), len(_UNITS)), np.float32)
     for k in range(len(episodes)):
@@ -107,7 +111,7 @@ def town_features(net: Network, state: Towns) -> np.ndarray:
         _see_ahead(row, rules[0], path, episodes[k], queues[k])
         _see_cars(row, cars[k])
         for j, unit in enumerate(_UNITS):
-            row[j] = min(max(row[j] / unit, -BOUND), BOUND)
+            row[j] = min(max(row[j] / unit, -TOWN_BOUND), TOWN_BOUND)
     return seen
 
 
@@ -123,8 +127,8 @@ def town_command(
 ) -> Pair:
     """The acceleration and the slip angle for one physics step."""
     limit = full_slip(ego.speed)
-    wanted = demand(action, (rules.speed_limit - ego.speed) / DT, limit)
-    episode.idled += (ego.speed == 0) * min(max(action[0], -1.0), 0.0) ** 2 / HOLD
+    wanted = demand(action, (rules.speed_limit - ego.speed) / TOWN_DT, limit)
+    episode.idled += (ego.speed == 0) * min(max(action[0], -1.0), 0.0) ** 2 / TOWN_HOLD
     if not rules.shield:
         return wanted
     safe = town_shield(rules, path, motion_of(episode, ego), episode.room, wanted)
@@ -132,7 +136,7 @@ def town_command(
 
 
 # %% ../../nbs/lib/town/11_step.ipynb #4819a1e3
-BLOCKED = round(180 / DT)  # physics steps
+BLOCKED = round(180 / TOWN_DT)  # physics steps
 
 
 @kernel
@@ -170,7 +174,7 @@ def account_town(
     ego.x, ego.y, ego.heading, ego.speed, episode.progress, episode.offset = now
     _take_lane(net, route, episode, ego)
     lane = net.lanes[ego.lane]
-    judge(episode, cars, lane, queues[ego.lane].light, gained, crashed)
+    judge_town(episode, cars, lane, queues[ego.lane].light, gained, crashed)
     if episode.crossed and not lane.connector:
         ego.cleared = 1
 
@@ -191,12 +195,12 @@ def account_town(
 @kernel
 def town_reward(rules: Record, episode: Record) -> float:
     """Close the books on one action."""
-    p = episode.gained / (HOLD * DT) / rules.speed_limit
+    p = episode.gained / (TOWN_HOLD * TOWN_DT) / rules.speed_limit
     worth = p * ((1 + min(p, 1.0)) / 2 - rules.offset_penalty * episode.offset**2)
     worth -= rules.red_light_penalty * (episode.red_lights - episode.fined)
     worth -= rules.idle_penalty * episode.idled
     episode.fined, episode.idled = episode.red_lights, 0.0
-    return close_action(rules, episode, worth, HOLD, DT)
+    return close_action(rules, episode, worth, TOWN_HOLD, TOWN_DT)
 
 
 # %% ../../nbs/lib/town/11_step.ipynb #fc4cd82f
@@ -205,7 +209,7 @@ def regulate(
     rules: Record, net: Network, episode: Record, cars: np.ndarray, queues: np.ndarray
 ) -> None:
     """Bring the lights and the right of way up to date."""
-    switch_lights(rules, net, queues, episode.clock + episode.steps * DT)
+    switch_lights(rules, net, queues, episode.clock + episode.steps * TOWN_DT)
     give_way(rules, net, cars, queues, len(cars))
     look_ahead(net, episode, cars, queues)
 
@@ -218,11 +222,11 @@ def step_towns(net: Network, state: Towns, actions: np.ndarray) -> np.ndarray:
         episode, cars, queues = state.episodes[k], state.cars[k], state.queues[k]
         if episode.over:
             continue
-        for _ in range(HOLD):
+        for _ in range(TOWN_HOLD):
             path = net, state.routes[k], np.int64(episode.leg)
             acceleration, slip = town_command(rules, path, episode, cars[0], actions[k])
             move_others(rules, net, cars, queues)
-            now = move_ego(path, motion_of(episode, cars[0]), acceleration, slip, DT)
+            now = move_ego(path, motion_of(episode, cars[0]), acceleration, slip, TOWN_DT)
             account_town(path, episode, cars, queues, now, np.bool_(False))
             if episode.over:
                 break
@@ -241,7 +245,7 @@ def _extend(net: Network, route: np.ndarray, ego: Record, given: int, goal: floa
         if leg >= given:
             route[leg].lane = pick_turn(net, ego, last.lane)
         route[leg].start = last.start + net.lanes[last.lane].length
-        if leg > 3 and route[leg - 3].start > goal + SIGHT or leg == len(route) - 1:
+        if leg > 3 and route[leg - 3].start > goal + TOWN_SIGHT or leg == len(route) - 1:
             route[leg].start = np.inf
             break
 

@@ -26,7 +26,7 @@ from .envs import task
 from .grid import xy
 from .lanes import unsupported
 from .network import Town
-from .rules import DT, WHEELBASE, TownRules
+from .rules import TOWN_DT, WHEELBASE, TownRules
 
 
 # %% ../../nbs/lib/town/15_sumo_traffic.ipynb #cd8f310c
@@ -79,7 +79,7 @@ def write_network(town: Town, speed: float, folder: Path) -> Path:
 
 
 # %% ../../nbs/lib/town/15_sumo_traffic.ipynb #707c9c10
-_OPTIONS = f"""--step-length {DT} --no-step-log --no-warnings --xml-validation never
+_OPTIONS = f"""--step-length {TOWN_DT} --no-step-log --no-warnings --xml-validation never
     --time-to-teleport -1"""
 _CONTACTS = """--lateral-resolution 0.5 --collision.action warn --collision.check-junctions
     --collision.mingap-factor 0"""
@@ -151,7 +151,7 @@ class Sumo:
     def step(self, acceleration: float, steering: float, lights: np.ndarray) -> Snapshot:
         if Sumo.running is not self:
             raise RunError("Another world has restarted SUMO. Use one at a time in each process.")
-        self.ego = slip_step(*self.ego, acceleration, slip_of(steering), WHEELBASE, DT)
+        self.ego = slip_step(*self.ego, acceleration, slip_of(steering), WHEELBASE, TOWN_DT)
         for name, links in self.signals.items():
             colours = (("Gyr" if self.town.lanes[k].light else "g")[lights[k]] for k in links)
             self.api.trafficlight.setRedYellowGreenState(name, "".join(colours))

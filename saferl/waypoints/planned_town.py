@@ -25,11 +25,11 @@ from gymnasium import spaces
 from ..core.checks import require_range
 from ..core.protocols import Outcome, Policy, World
 from ..driving.bicycle import BRAKE, THROTTLE
-from ..town import observation
 from ..town.drivers import RuleBased
 from ..town.envs import TownWorld
 from ..town.referee import PENALTIES
-from ..town.rules import DT, HOLD, SIGHT
+from ..town.rules import TOWN_DT, TOWN_HOLD, TOWN_SIGHT
+from ..town.step import TOWN_FEATURES, UNITS
 from .closed_loop import bounded
 from .features import FEATURES, features_of, speed_of
 from .in_town import WaypointDriver
@@ -52,7 +52,9 @@ class ShiftedTown(World):
     def __init__(self, town: TownWorld, lag: float = 0.0, compensated: bool = False) -> None:
         require_range(0, 5, lag=lag)
         self.town, self.compensated = town, compensated
-        self.share = HOLD * DT / (lag + HOLD * DT)  # of a change that acts at once
+        self.share = (
+            TOWN_HOLD * TOWN_DT / (lag + TOWN_HOLD * TOWN_DT)
+        )  # of a change that acts at once
         self.num_envs, self.fps = town.num_envs, town.fps
         self.observation_space, self.action_space = town.observation_space, town.action_space
         self.acting = np.zeros((town.num_envs, 2))  # the brake, from -1 to 0, and the steering
@@ -129,8 +131,8 @@ class KnotPlanner:
 
 # %% ../../nbs/lib/waypoints/08_planned_town.ipynb #d1a1dcb8
 DEMONSTRATOR = RuleBased(look_ahead=0.5)
-_UNITS = np.array(list(observation.UNITS.values()))
-_BEND, _FREE, _GAP = map(observation.FEATURES.index, ("bend_0", "free", "gap"))
+_UNITS = np.array(list(UNITS.values()))
+_BEND, _FREE, _GAP = map(TOWN_FEATURES.index, ("bend_0", "free", "gap"))
 
 
 def demonstrated_travel(town: TownWorld, seconds: np.ndarray) -> np.ndarray:
@@ -145,7 +147,7 @@ def demonstrated_travel(town: TownWorld, seconds: np.ndarray) -> np.ndarray:
         seen[:, 0] = speed
         for column, moves in ((_FREE, 0.0), (_GAP, start[:, _GAP + 1])):
             left = start[:, column] + moves * step * tick - travel[-1]
-            seen[:, column] = np.where(start[:, column] < SIGHT, left, SIGHT)
+            seen[:, column] = np.where(start[:, column] < TOWN_SIGHT, left, TOWN_SIGHT)
         passed = (np.arange(3) + travel[-1][:, None] // 8).clip(max=2).astype(int)  # bends of 8 m
         seen[:, _BEND : _BEND + 3] = np.take_along_axis(start, _BEND + passed, axis=1)
     return np.array(travel).T[:, np.round(seconds / step).astype(int)]

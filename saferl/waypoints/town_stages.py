@@ -105,7 +105,7 @@ def make_adapter(parameters: Parameters, clone: Agent | None) -> Learner:
     method, seed, rate = (parameters[name] for name in ("method", "seed", "learning_rate"))
     if method == "retuned":
         world = shifted(parameters, training_town(parameters, 60), None)
-        return ScriptSearch(RuleBased, DEMONSTRATOR.habits._asdict(), world, seed)
+        return ScriptSearch(RuleBased, DEMONSTRATOR.parameters._asdict(), world, seed)
     base = clone if method == "residual" else None
     planned: Any = shifted(parameters, training_town(parameters, parameters["envs"]), base)
     noise = parameters["exploration"] / planned.authority

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from saferl.driving.rules import LANE
+from saferl.driving.rules import LANE_WIDTH
 from saferl.driving.traffic import lay_out
 
 
@@ -33,7 +33,7 @@ def stage():
         cars = lay_out(world.rules, np.zeros(1, np.uint64))
         cars["x"], cars["target"], cars["speed"] = np.transpose(places)
         cars["low"] = cars["high"] = cars["target"]
-        cars["y"], cars["urge"] = (cars["target"] + 0.5) * LANE, 0
+        cars["y"], cars["urge"] = (cars["target"] + 0.5) * LANE_WIDTH, 0
         cars["desired_speed"] = np.maximum(cars["speed"], 1e-3)
         for name, value in parameters.items():
             cars[name] = value

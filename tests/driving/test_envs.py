@@ -5,7 +5,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from saferl.core.errors import InputError
-from saferl.driving.drivers import DRIVERS, IdmMobil
+from saferl.driving.drivers import ROAD_DRIVERS, IdmMobil
 from saferl.driving.envs import make_world
 from saferl.evaluation.evaluator import evaluate
 
@@ -31,7 +31,7 @@ def test_an_episode_reports_its_row_and_the_metrics_match_what_was_seen():
 
 @pytest.mark.parametrize("name", ["idm-mobil", "random"])
 def test_episodes_do_not_depend_on_the_batch(name):
-    one, many = (evaluate(DRIVERS[name], make_world(n, time_limit=20), 5) for n in (1, 7))
+    one, many = (evaluate(ROAD_DRIVERS[name], make_world(n, time_limit=20), 5) for n in (1, 7))
     pd.testing.assert_frame_equal(one, many)
 
 

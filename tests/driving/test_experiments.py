@@ -5,11 +5,10 @@ import pytest
 
 from saferl.analysis.studies import load_runs, load_table
 from saferl.core.files import checksum
-from saferl.driving.experiments import road_world
+from saferl.driving.experiments import DRIVER, road_world
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import load_policy
 from saferl.runs.folders import read_config
-from saferl.waypoints.stages import run_world
 
 ROOT = Path(__file__).parents[2]
 STUDY = ROOT / "runs" / "driving"
@@ -37,7 +36,7 @@ def test_a_stored_policy_drives_its_stored_episodes_again(runs, method):
 
 def test_a_run_s_world_can_be_rebuilt_with_changes(runs):
     parameters = read_config(runs.folder[0])["parameters"]
-    rules = run_world("train_driver", parameters, 2, {"vehicles": 7, "route": 300}).rules
+    rules = DRIVER.make_world(parameters, 2, {"vehicles": 7, "route": 300}).rules
     assert (rules.vehicles, rules.route, rules.shield) == (7, 300, parameters["shield"])
 
 

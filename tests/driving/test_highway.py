@@ -3,11 +3,11 @@ import pytest
 
 from saferl.core.errors import InputError
 from saferl.driving.bridge import ExternalWorld
-from saferl.driving.drivers import DRIVERS
+from saferl.driving.drivers import ROAD_DRIVERS
 from saferl.driving.envs import make_world
 from saferl.driving.highway import Highway, make_highway_world
 from saferl.driving.models import DriverParameters, idm
-from saferl.driving.rules import Rules
+from saferl.driving.rules import RoadRules
 from saferl.evaluation.evaluator import evaluate
 
 behavior = pytest.importorskip("highway_env.vehicle.behavior", reason="needs the highway extra")
@@ -54,7 +54,7 @@ def test_idm_is_highway_envs_at_its_own_parameters():
     for distance, speed, lead in np.random.default_rng(0).uniform((8, 5, 5), (90, 25, 14), (50, 3)):
         highway, cars = Highway(), make_world(vehicles=1).state.cars[0]
         cars["x"], cars["speed"], cars["desired_speed"] = [distance, 0], [lead, speed], 25
-        highway.reset(cars, Rules(), 0)
+        highway.reset(cars, RoadRules(), 0)
         front, rear = highway.road.vehicles
         rear.DELTA = 4.0
         assert idm(driver, speed, distance, speed - lead) == pytest.approx(
@@ -74,7 +74,7 @@ def test_its_drivers_merge_in_front_of_the_ego(stage):
 def test_a_ramming_driver_crashes_there_too_unless_it_is_shielded():
     for shield in (False, True):
         world = make_highway_world(vehicles=8, lanes=2, road_length=300, route=300, shield=shield)
-        assert evaluate(DRIVERS["ram"], world, 1).at_fault[0] == (not shield)
+        assert evaluate(ROAD_DRIVERS["ram"], world, 1).at_fault[0] == (not shield)
 
 
 def test_a_simulator_that_loses_a_car_is_refused():
@@ -83,4 +83,4 @@ def test_a_simulator_that_loses_a_car_is_refused():
             return super().step(*controls)[0][:-1], False
 
     with pytest.raises(InputError, match=r"must give \(3, 5\)"):
-        evaluate(DRIVERS["park"], ExternalWorld(Forgetful, Rules(vehicles=2)), 1)
+        evaluate(ROAD_DRIVERS["park"], ExternalWorld(Forgetful, RoadRules(vehicles=2)), 1)

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from numpy.lib.recfunctions import repack_fields
 
 from saferl.driving import referee
-from saferl.driving.drivers import DRIVERS
+from saferl.driving.drivers import ROAD_DRIVERS
 from saferl.driving.envs import make_world
-from saferl.driving.rules import DENSITIES, Rules, new_roads
+from saferl.driving.rules import DENSITIES, RoadRules, new_roads
 from saferl.evaluation.evaluator import evaluate
 
 
@@ -23,7 +23,7 @@ def faults(table):
 @pytest.mark.parametrize("name", ["random", "ram", "leave"])
 def test_the_shield_stops_drivers_who_fail_without_it(name, vehicles):
     bare, shielded = (
-        evaluate(DRIVERS[name], make_world(10, vehicles=vehicles, shield=on), 10)
+        evaluate(ROAD_DRIVERS[name], make_world(10, vehicles=vehicles, shield=on), 10)
         for on in (False, True)
     )
     assert faults(bare) >= 9 and faults(shielded) == shielded.collisions.sum() == 0
@@ -123,7 +123,7 @@ def test_a_headway_is_kept_behind_a_steady_car(stage, headway):
 
 def test_a_headway_weakens_no_guarantee_and_cuts_tailgating():
     worlds = [make_world(40, vehicles=100, careless=0.3, shield_headway=gap) for gap in (0, 1.5)]
-    close, spaced = (evaluate(DRIVERS["ram"], world, 40) for world in worlds)
+    close, spaced = (evaluate(ROAD_DRIVERS["ram"], world, 40) for world in worlds)
     assert not spaced.at_fault.any() and not spaced.off_road.any()
     assert spaced.tailgating.mean() < close.tailgating.mean() / 4
 
@@ -141,10 +141,10 @@ def test_a_road_saved_without_headways_still_loads():
 @pytest.mark.parametrize("braking", [True, False])
 def test_a_graze_by_a_merging_car_s_corner_does_not_clear_the_blame(braking):
     """The ego falls back past a car that has cut in beside it, whose turned tail clips it."""
-    road, (episode,), (cars,), _ = new_roads(Rules(vehicles=1), 1)
+    road, (episode,), (cars,), _ = new_roads(RoadRules(vehicles=1), 1)
     cars["y"], cars["heading"], cars["speed"] = [6, 2], [0, 0.08], [11, 15]
     for dx, y in (4.2, 2.0), (4.2, 3.0), (4.6, 4.1), (5.05, 4.26):
         cars["x"], cars["y"][1] = [100, 100 + dx], y
         assert not episode["collisions"]
-        referee.judge(road[0], episode, cars, 11 + 6 / 15 * braking, False)
+        referee.judge_road(road[0], episode, cars, 11 + 6 / 15 * braking, False)
     assert episode["collisions"] and episode["at_fault"] == (not braking)

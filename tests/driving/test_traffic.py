@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 from saferl.driving.drawing import bodies
-from saferl.driving.drivers import DRIVERS, HACKING_PROBES, IdmMobil
+from saferl.driving.drivers import ROAD_DRIVERS, ROAD_PROBES, IdmMobil
 from saferl.driving.envs import make_world
 from saferl.driving.rules import DENSITIES
 from saferl.evaluation.evaluator import evaluate
@@ -85,6 +85,6 @@ def test_the_baseline_finishes_and_every_probe_earns_less(vehicles, shield):
     world = make_world(12, vehicles=vehicles, shield=shield)
     baseline = evaluate(IdmMobil(), world, 12)
     assert baseline.success.all()
-    for probe in HACKING_PROBES:
-        earned = evaluate(DRIVERS[probe], world, 12).episode_return.mean()
+    for probe in ROAD_PROBES:
+        earned = evaluate(ROAD_DRIVERS[probe], world, 12).episode_return.mean()
         assert earned < baseline.episode_return.mean(), probe

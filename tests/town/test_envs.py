@@ -14,7 +14,7 @@ from saferl.driving.drawing import bodies
 from saferl.driving.drivers import Scripted
 from saferl.driving.envs import make_world as make_highway
 from saferl.evaluation.evaluator import evaluate
-from saferl.town.drivers import DRIVERS, HACKING_PROBES, RuleBased
+from saferl.town.drivers import TOWN_DRIVERS, TOWN_PROBES, RuleBased
 from saferl.town.envs import make_world
 
 OFFENCES = ["collisions", "at_fault", "off_road", "red_lights", "outside_lane"]
@@ -45,13 +45,13 @@ def test_a_hundred_cars_left_alone_for_an_hour_neither_crash_nor_lock_up(town):
 
 @pytest.mark.parametrize("driver", ["ram", "random", "flat-out", "run-lights", "cut-corners"])
 def test_behind_the_shield_no_driver_offends(town, driver):
-    table = evaluate(DRIVERS[driver], make_world(30, town, vehicles=100, route=200), 30)
+    table = evaluate(TOWN_DRIVERS[driver], make_world(30, town, vehicles=100, route=200), 30)
     assert not table[OFFENCES].any(axis=None) and table.interventions.sum() > 0
 
 
 def test_without_it_the_referee_sees_each_offence():
     world = make_world(30, vehicles=100, shield=False)
-    ram, blind = (evaluate(DRIVERS[name], world, 30) for name in ("ram", "run-lights"))
+    ram, blind = (evaluate(TOWN_DRIVERS[name], world, 30) for name in ("ram", "run-lights"))
     assert ram.at_fault.any() and ram.off_road.any() and blind.red_lights.any()
     clean = blind[(blind.success == 1) & (blind.outside_lane == 0)]
     assert np.allclose(clean.driving_score, 100 * 0.7**clean.red_lights)
@@ -84,20 +84,21 @@ def test_no_probe_earns_as_much_as_the_rule_based_driver(town):
     world = make_world(20, town, vehicles=50, shield=False)
     honest = evaluate(RuleBased(), world, 20)
     assert (honest.driving_score == 100).all()
-    for name in HACKING_PROBES:
+    for name in TOWN_PROBES:
         assert (
-            evaluate(DRIVERS[name], world, 20).episode_return.mean() < honest.episode_return.mean()
+            evaluate(TOWN_DRIVERS[name], world, 20).episode_return.mean()
+            < honest.episode_return.mean()
         )
 
 
 def test_rows_do_not_depend_on_the_batch_and_include_the_highway_s_columns():
-    one, many = (evaluate(DRIVERS["ram"], make_world(n, route=80), 5) for n in (1, 4))
+    one, many = (evaluate(TOWN_DRIVERS["ram"], make_world(n, route=80), 5) for n in (1, 4))
     (highway := make_highway()).reset(np.array([0]), np.array([0]))
     assert one.equals(many) and set(highway.report(np.array([0]))) < set(one)
 
 
 def test_a_saved_world_goes_on_exactly():
-    first, second, driver = make_world(3), make_world(3), DRIVERS["random"]
+    first, second, driver = make_world(3), make_world(3), TOWN_DRIVERS["random"]
     first.reset(np.arange(3), np.arange(3))
     for step in range(120):
         if step == 60:

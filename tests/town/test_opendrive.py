@@ -11,7 +11,7 @@ import shapely
 from saferl.core.errors import InputError
 from saferl.driving.drawing import bodies
 from saferl.town.envs import make_world
-from saferl.town.experiments import REFERENCE, suites
+from saferl.town.experiments import REFERENCE_ROUTE, suites
 from saferl.town.opendrive import _town_in, load_town
 from saferl.town.routes import read_routes, route_through
 
@@ -36,7 +36,7 @@ def test_the_leaderboard_s_routes_and_the_reference_route_are_joined(maps):
     found = suites(str(maps))
     counts = [len(read_routes(found[name][1], found[name][0])) for name in ("seen", "unseen")]
     assert counts == [10, 6]
-    assert route_through(found["seen"][0], REFERENCE).length == pytest.approx(268, abs=4)
+    assert route_through(found["seen"][0], REFERENCE_ROUTE).length == pytest.approx(268, abs=4)
     assert len({lane.light for lane in found["seen"][0].lanes} - {""}) == 36
 
 

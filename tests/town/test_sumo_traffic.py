@@ -5,7 +5,7 @@ import pytest
 
 from saferl.core.errors import RunError
 from saferl.evaluation.evaluator import evaluate
-from saferl.town.drivers import DRIVERS, RuleBased
+from saferl.town.drivers import TOWN_DRIVERS, RuleBased
 from saferl.town.sumo_traffic import make_sumo_world
 
 libsumo = pytest.importorskip("libsumo")
@@ -22,7 +22,7 @@ def test_sumo_has_our_lanes_and_the_baseline_drives_them(town):
 
 def test_a_seed_repeats_and_a_crash_is_seen():
     with contextlib.closing(make_sumo_world(vehicles=60, shield=False)) as world:
-        first, again = (evaluate(DRIVERS["flat-out"], world, 3) for _ in range(2))
+        first, again = (evaluate(TOWN_DRIVERS["flat-out"], world, 3) for _ in range(2))
     assert first.equals(again) and first.at_fault.any()
 
 

@@ -14,7 +14,7 @@ from saferl.learning.agents import Agent
 from saferl.learning.residual import Residual
 from saferl.runs.folders import read_config
 from saferl.scoring.evaluation import evaluate_checkpoint
-from saferl.town.drivers import DRIVERS
+from saferl.town.drivers import TOWN_DRIVERS
 from saferl.town.envs import make_world
 from saferl.waypoints import town_stages as stages
 from saferl.waypoints.closed_loop import NoDelta
@@ -44,7 +44,10 @@ def test_the_brake_follows_a_first_order_lag_and_the_throttle_does_not():
 
 
 def test_the_rewards_add_up_to_the_score_of_a_route_with_at_most_one_offence():
-    world, driver = ShiftedTown(make_world(40, vehicles=0, shield=False)), DRIVERS["run-lights"]
+    world, driver = (
+        ShiftedTown(make_world(40, vehicles=0, shield=False)),
+        TOWN_DRIVERS["run-lights"],
+    )
     world.reset(np.arange(40), np.arange(40))
     earned = sum(world.step(driver.predict(world.observe())[0]).reward for _ in range(600))
     rows = pd.DataFrame(world.report(np.arange(40))).assign(earned=earned).query("red_lights < 2")
