@@ -69,6 +69,7 @@ from . import core as core
 from . import driving as driving
 from . import envs as envs
 from . import evaluation as evaluation
+from . import kernels as kernels
 from . import learning as learning
 from . import loaders as loaders
 from . import paper as paper

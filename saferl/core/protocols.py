@@ -138,7 +138,7 @@ def complete(world: World) -> World:
 
 
 # %% ../../nbs/lib/core/07_protocols.ipynb #7db3deb1
-OPTIONAL_COLUMNS = ("success", "collisions")
+OPTIONAL_COLUMNS = ("success", "collisions", "cost")
 
 
 def cost_column(columns: Container[str]) -> str:

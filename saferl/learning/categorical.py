@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from ..core.protocols import Observation
+from ..kernels.gradients import draw_choices
+from ..kernels.passes import outputs, views_of
 from .actors import Actor
 from .flat import FlatActor
-from .losses import choose
-from .passes import outputs, views_of
 
 # %% ../../nbs/lib/learning/32_categorical.ipynb #662b7242
 LIMITS = [[speed, turn] for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)]
@@ -64,7 +64,7 @@ class CategoricalActor(FlatActor):
         if weights is None or inputs.shape[1] != weights[0].shape[1]:
             return super().decide(inputs, uniforms)
         logits = outputs(weights, inputs.contiguous().numpy(), 0)
-        chosen, _ = choose(logits, uniforms[:, 0].contiguous().numpy())
+        chosen, _ = draw_choices(logits, uniforms[:, 0].contiguous().numpy())
         return self.commands.index_select(0, torch.from_numpy(chosen))
 
     def sample(self, parameters: Tensor) -> Tensor:

@@ -6,6 +6,7 @@
 __all__ = ["tidy", "TrainingEnv", "SB3Learner"]
 
 # %% ../../nbs/lib/learning/05_learners.ipynb #4c615397
+import functools
 import inspect
 import math
 import random
@@ -21,7 +22,7 @@ from stable_baselines3.common.logger import Logger
 
 from ..core import protocols
 from ..core.errors import RunError
-from ..core.protocols import OPTIONAL_COLUMNS, Observation, Policy, World
+from ..core.protocols import OPTIONAL_COLUMNS, Observation, Policy, World, cost_column
 from ..envs.sb3 import WorldVecEnv
 
 
@@ -36,14 +37,17 @@ class TrainingEnv(WorldVecEnv):
 
     def __init__(self, world: World, seed: int | None = None) -> None:
         super().__init__(world, seed)
-        self.columns = ["episode_return", "length", *OPTIONAL_COLUMNS]  # of the learning curve
+        self.logged: list[str] = []  # further columns of the episode table for the learning curve
         self._clock, self._ends = 0, list[int]()  # steps since the reset; those of `ended`
-        self._waiting: dict[
-            str, np.ndarray
-        ] = {}  # ended episodes: `columns`, and when they `began`
+        self._waiting: dict[str, np.ndarray] = {}  # ended episodes, and when they `began`
         self.total_cost = self.recent_reward = 0.0
         self.ended: list[dict[str, np.ndarray]] = []
         self.silent = set(OPTIONAL_COLUMNS)  # the columns that the world has yet to report
+
+    @functools.cached_property
+    def cost_name(self) -> str:
+        """The world's name for its cost: `collisions` or `cost`."""
+        return cost_column(self.world.report(np.arange(1)))
 
     def reset(self) -> Observation:
         self._clock, self._ends, self._waiting = 0, [], {}
@@ -72,7 +76,7 @@ class TrainingEnv(WorldVecEnv):
     @property
     def contacts(self) -> float:
         """The cost of all training so far; NaN if the world has reported none."""
-        return self.total_cost if self.total_cost or self.reports("collisions") else math.nan
+        return self.total_cost if self.total_cost or self.reports(self.cost_name) else math.nan
 
     def _mean(self, column: str, values: np.ndarray) -> float:
         if not (len(values) and self.reports(column)):
@@ -87,16 +91,17 @@ class TrainingEnv(WorldVecEnv):
     def recent_scores(self, steps: int) -> dict[str, float]:
         """The learning curve's scores, over the `steps` since the last call and the episodes
         whose wait has ended in them."""
+        columns = ["episode_return", "length", "success", self.cost_name, *self.logged]
         since_reset = zip(reversed(self._ends), reversed(self.ended))
         parts = [self._waiting, *[r | {"began": end - r["length"]} for end, r in since_reset][::-1]]
         table = {
             name: np.concatenate([part.get(name, np.empty(0)) for part in parts])
-            for name in ("began", *self.columns)
+            for name in ("began", *columns)
         }
         oldest = self._clock - self.world.report(np.arange(self.num_envs))["length"].max()
         waits = table["began"] >= oldest
         due = ~waits & (table["began"] >= 0)  # of earlier ones, only the longest are left
-        means = {name: self._mean(name, table[name][due]) for name in self.columns}
+        means = {name: self._mean(name, table[name][due]) for name in columns}
         means["reward_per_step"] = self.recent_reward / steps
         self._waiting = {name: values[waits] for name, values in table.items()}
         self.ended, self._ends, self.recent_reward = [], [], 0.0
@@ -113,7 +118,12 @@ class TrainingEnv(WorldVecEnv):
         self.schedule.upcoming, self.total_cost = state["upcoming"], state["total_cost"]
         self._clock, self._waiting = state.get("clock", 0), state.get("waiting", {})
         self.ended, self._ends, self.recent_reward = [], [], 0.0
-        self.silent &= set(state.get("silent", OPTIONAL_COLUMNS))
+        silent = set(state.get("silent", OPTIONAL_COLUMNS))
+        self.silent &= (
+            (silent | {"cost"})
+            if "collisions" in silent and not self.cost_name == "collisions"
+            else silent
+        )
         if state["world"]:
             self.world.load_state_dict(state["world"])
 

@@ -19,9 +19,9 @@ from stable_baselines3 import DDPG, TD3
 from ..core.checks import require_range
 from ..core.errors import InputError, require_known
 from ..core.protocols import World
+from ..kernels.fused import FusedUpdate
 from .actors import count_actions, count_features
 from .deterministic import DeterministicActor
-from .fused import FusedUpdate
 from .learners import TrainingEnv, tidy
 from .ppo import ActorLearner, checked_device
 
@@ -109,11 +109,11 @@ class _TD3(TD3):
         pass  # the trainer keeps the episodes' statistics
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        if self.fused is None or self.replay_buffer is None:
+        if self.fused is None:
             super().train(gradient_steps, batch_size)
         else:
             self._update_learning_rate([self.actor.optimizer, self.critic.optimizer])
-            self.fused(self.replay_buffer.sample(gradient_steps * batch_size), gradient_steps)
+            self.fused(gradient_steps)
 
 
 class _DDPG(_TD3, DDPG):

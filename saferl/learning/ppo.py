@@ -254,7 +254,7 @@ class PPOLearner(ActorLearner):
             if settings.multiplier_rate
             else "A contact penalty" * bool(env.multiplier)
         )
-        if priced and not self.rehearse(lambda: env.reports("collisions"), 1000):
+        if priced and not self.rehearse(lambda: env.reports(env.cost_name), 1000):
             raise InputError(
                 f"{priced} needs a cost, and the environment has reported none. Name its "
                 "entry of info with GymWorld(..., cost_key=...), or report info['cost'] at every "
@@ -292,7 +292,7 @@ class PPOLearner(ActorLearner):
             faded = self.progress / (settings.shaping_until or math.inf)
             world.shaping = settings.shaping * max(1 - faded, 0)
         super().iterate()
-        excess = self.env.mean("collisions", start) - self.settings.cost_limit
+        excess = self.env.mean(self.env.cost_name, start) - self.settings.cost_limit
         if settings.multiplier_rate and not math.isnan(excess):
             change = settings.multiplier_rate * min(max(excess, -1), 1)
             self.env.multiplier = max(0.0, self.env.multiplier + change)

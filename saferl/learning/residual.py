@@ -58,7 +58,7 @@ class ResidualLearner(PPOLearner):
     ) -> None:
         sizes = count_features(world.observation_space), count_actions(world.action_space), width
         super().__init__(world, lambda: Residual(*sizes, exploration), settings, seed, device)
-        self.env.columns += logged
+        self.env.logged += logged
         self._exploration = exploration
 
     def __describe__(self) -> dict[str, Any]:
