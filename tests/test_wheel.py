@@ -42,7 +42,8 @@ def test_a_wheel_and_a_git_url_each_train_outside_the_checkout_on_numpy_2(tmp_pa
     config = json.loads((tmp_path / "empty/run/config.json").read_text())
     assert config["packages"]["numpy"].startswith("2.") and "qpth" not in config["packages"]
     assert config["git"] is None and (tmp_path / "empty/run/figures/episodes.png").exists()
-    assert "[qpth]" in run(*words, "backend=qpth", check=False).stderr
+    layer = "import saferl; saferl.QPLayer(backend='qpth')"
+    assert "[qpth]" in run(programs / "python", "-c", layer, check=False).stderr
     assert "in a checkout" in run(programs / "saferl", "verify", check=False).stderr
 
     run(programs / "pip", "uninstall", "-y", "saferl")

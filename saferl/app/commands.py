@@ -27,7 +27,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError
 from ..core.settings import load_settings
 from ..scoring.options import OPTIONS, check_options, naming_flags, parse_value
 
@@ -234,14 +234,10 @@ def audit_command(arguments: Namespace) -> int:
 
 
 def bench_command(arguments: Namespace) -> int:
-    from saferl.benchmarks.bench import find_groups
+    from saferl.benchmarks.bench import measure_groups
 
-    groups = find_groups()
-    for name in set(arguments.groups) - set(groups):
-        raise unknown("benchmark", name, groups)
-    for name in arguments.groups or groups:
-        for measurement in groups[name]():
-            print(measurement, flush=True)
+    for measurement in measure_groups(*arguments.groups):
+        print(measurement, flush=True)
     if not all(map(importlib.util.find_spec, ("qpth", "highway_env", "mujoco"))):
         print('For every peer, run `pip install ".[qpth,highway,mujoco]"` in the saferl checkout.')
     return 0

@@ -18,6 +18,5 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "ramming",
         "referee",
         "scenes",
-        "timing",
     ],
 )

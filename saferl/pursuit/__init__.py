@@ -19,7 +19,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "game_specs",
         "inertial",
         "observation",
-        "overview",
         "physics",
         "players",
         "rivals",

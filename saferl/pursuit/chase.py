@@ -205,7 +205,7 @@ class ChaseGame:
 
     def render(self, index: int) -> np.ndarray:
         """The 12 m around the start."""
-        return render_frame(Rules(12, 12), self.poses[index].view(_POSE)[:, 0], np.zeros((0, 3)))
+        return arena_frame(Rules(12, 12), self.poses[index].view(_POSE)[:, 0], np.zeros((0, 3)))
 
     def state_dict(self) -> dict[str, Any]:
         return {"episodes": self.episodes.copy(), "poses": self.poses.copy()}

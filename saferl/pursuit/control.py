@@ -6,7 +6,7 @@
 __all__ = [
     "WALLS",
     "hazard_distance",
-    "steering_row_of",
+    "hazard_constraint",
     "speed_limit",
     "wanted_command",
     "note_change",
@@ -45,7 +45,7 @@ def hazard_distance(
 
 
 @inline
-def steering_row_of(
+def hazard_constraint(
     rules: Record, body: Record, robot: Record, discs: np.ndarray, hazard: int
 ) -> tuple[float, float, float, float]:
     """One hazard's steering constraint (G_v, G_omega, h_gain), and its barrier in metres."""
@@ -124,7 +124,7 @@ def control(
     G[2, 0], G[2, 1], h[2] = 0.0, 1.0, body.omega_max
     G[3, 0], G[3, 1], h[3] = 0.0, -1.0, body.omega_max
     for hazard in range(WALLS + len(discs)):
-        G_v, G_omega, h_gain, barrier = steering_row_of(rules, body, robot, discs, hazard)
+        G_v, G_omega, h_gain, barrier = hazard_constraint(rules, body, robot, discs, hazard)
         G[4 + hazard, 0], G[4 + hazard, 1] = G_v, G_omega
         h[4 + hazard] = body.gamma * h_gain if steers else np.inf
         robot.least_barrier = min(robot.least_barrier, barrier)

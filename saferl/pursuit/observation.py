@@ -18,7 +18,7 @@ __all__ = [
 import numpy as np
 
 from ..core.jit import Record, inline, jit
-from .control import WALLS, hazard_distance, speed_limit, steering_row_of
+from .control import WALLS, hazard_constraint, hazard_distance, speed_limit
 from .state import GameState
 from ..safety.hazards import disc_distance
 from ..safety.robots import to_body
@@ -131,7 +131,7 @@ def action_constraints(state: GameState, side: int) -> tuple[np.ndarray, np.ndar
         G[i, 0, 0], h_fixed[i, 0] = 1.0, 2 * speed_limit(state, i, side)[0] / body.v_max - 1
         _rank(rules, robot, here, order, distance)
         for k in range(hazards):
-            G_v, G_omega, gain, _ = steering_row_of(rules, body, robot, here, order[k])
+            G_v, G_omega, gain, _ = hazard_constraint(rules, body, robot, here, order[k])
             G[i, 1 + k, 0], G[i, 1 + k, 1] = G_v * body.v_max / 2, G_omega * body.omega_max
             h_fixed[i, 1 + k], h_gain[i, 1 + k] = -G[i, 1 + k, 0], max(gain, 1e-300)
     return G, h_fixed, h_gain

@@ -27,36 +27,63 @@ LEAST_GAP = 1e-3  # m between the two bodies at the start
 # %% ../../nbs/lib/pursuit/00_rules.ipynb #31c427f6
 @checked
 class Sensors:
-    """A camera that finds the other robot, a lidar, and a short memory."""
+    """A camera that finds the other robot, a lidar, and a short memory.
 
-    view_angle: Annotated[Positive, Field(le=360)] = 120.0  # degrees, centred on the heading
-    view_range: Positive = 10.0  # m
-    beams: Annotated[Whole, Field(ge=1, le=360)] = 36  # all round, anticlockwise from ahead
-    lidar_range: Positive = 5.0  # m
-    lidar_noise: NonNegative = 0.02  # standard deviation, m
-    history: Annotated[Whole, Field(ge=1, le=100)] = 10  # frames, one for each decision
+    Args:
+        view_angle: Of the camera, in degrees, centred on the heading.
+        view_range: Of the camera, in metres.
+        beams: Of the lidar. They go all round, anticlockwise from ahead.
+        lidar_range: In metres.
+        lidar_noise: The standard deviation of a beam's length, in metres.
+        history: How many frames are observed, one for each decision.
+    """
+
+    view_angle: Annotated[Positive, Field(le=360)] = 120.0
+    view_range: Positive = 10.0
+    beams: Annotated[Whole, Field(ge=1, le=360)] = 36
+    lidar_range: Positive = 5.0
+    lidar_noise: NonNegative = 0.02
+    history: Annotated[Whole, Field(ge=1, le=100)] = 10
 
 
 # %% ../../nbs/lib/pursuit/00_rules.ipynb #6f2e4577
 @checked
 class Player:
-    """One side's robot, its filter, and what is wrong with them."""
+    """One side's robot, its filter, and what is wrong with them.
+
+    Args:
+        robot: A `Unicycle`, or for the pursuer a `DiffDrive`.
+        filter: `full`, `guard` (the backup check alone), `steering` (no backup check) or `off`.
+        gamma: The steering constraints' gain.
+        margin: Metres added to every hazard.
+        free_escape: Whether a stall recovery ignores the steering constraints.
+        rows: Whether the observation holds the QP's constraints.
+        pose_noise: The standard deviation of the pose that a `Unicycle`'s filter gets (m, rad).
+        delay: Steps from a command to its execution.
+        overspeed: A `Unicycle`'s true speed over the commanded one.
+        sensors: What it sees by. Without them it sees the whole state.
+        recovery: Whether it is led out of a stall; by default, only behind a filter.
+        pose_error: The error of a `DiffDrive`'s pose (m, rad), of which its filter is told.
+        observes_backup: Whether `rows` holds the backup check, where that is linear.
+        observes_steering: Whether `rows` holds the steering constraints.
+        correction_cost: What a correction of one action unit takes from the reward.
+    """
 
     robot: SkipValidation[Unicycle | DiffDrive] = Unicycle()
     filter: str = "full"
-    gamma: Fraction = 0.2  # the steering constraints' gain
-    margin: NonNegative = 0.0  # m added to every hazard
-    free_escape: bool = False  # whether a stall recovery ignores the steering constraints
-    rows: bool = False  # whether the observation holds the QP's constraints
-    pose_noise: NonNegative = 0.0  # standard deviation of the filter's x, y (m) and theta (rad)
-    delay: Annotated[Size, Field(le=MAX_DELAY)] = 0  # steps from a command to its execution
-    overspeed: Positive = 1.0  # the true speed over the commanded one
+    gamma: Fraction = 0.2
+    margin: NonNegative = 0.0
+    free_escape: bool = False
+    rows: bool = False
+    pose_noise: NonNegative = 0.0
+    delay: Annotated[Size, Field(le=MAX_DELAY)] = 0
+    overspeed: Positive = 1.0
     sensors: Sensors | None = None
-    recovery: bool | None = None  # by default, only behind a filter
-    pose_error: Annotated[NonNegative, Field(le=0.25)] = 0.0  # of a DiffDrive, in m and rad
-    observes_backup: bool = True  # whether `rows` holds the backup check, where that is linear
-    observes_steering: bool = True  # whether it holds the steering constraints
-    correction_cost: NonNegative = 0.0  # what a correction of one action unit takes from the reward
+    recovery: bool | None = None
+    pose_error: Annotated[NonNegative, Field(le=0.25)] = 0.0
+    observes_backup: bool = True
+    observes_steering: bool = True
+    correction_cost: NonNegative = 0.0
 
     def __post_init__(self) -> None:
         require_known("filter", self.filter, FILTERS)
@@ -119,17 +146,32 @@ def _require_fair_bodies(rules: "Rules") -> None:
 # %% ../../nbs/lib/pursuit/00_rules.ipynb #9a7f9e0e
 @checked
 class Rules:
-    """Everything that defines a game. Lengths are in metres."""
+    """Everything that defines a game. Lengths are in metres.
+
+    Args:
+        width: Of the arena.
+        height: Of the arena.
+        discs: How many stand in it.
+        disc_radius: The least and the greatest.
+        start_distance: The least and the greatest, between the robots' centres.
+        capture_radius: Between the centres; 0 switches capture off.
+        max_steps: Physics steps until the evader has won.
+        hold: Physics steps for each action. Each of them is filtered.
+        progress_reward: For each metre that the pursuer gains.
+        capture_reward: For the capture.
+        pursuer: Its robot and filter.
+        evader: Its robot and filter.
+    """
 
     width: Annotated[Positive, Field(le=10_000)] = 20.0
     height: Annotated[Positive, Field(le=10_000)] = 20.0
     discs: Annotated[Size, Field(le=64)] = 2
-    disc_radius: tuple[Positive, Positive] = (0.3, 1.0)  # the least and the greatest
-    start_distance: tuple[Positive, Positive] = (3.0, 15.0)  # between the centres
-    capture_radius: NonNegative = 0.5  # between the centres; 0 switches capture off
-    max_steps: Annotated[Whole, Field(ge=1, le=10**9)] = 600  # physics steps
-    hold: Annotated[Whole, Field(ge=1, le=1000)] = 1  # steps for each action; each is filtered
-    progress_reward: NonNegative = 1.0  # for each metre gained
+    disc_radius: tuple[Positive, Positive] = (0.3, 1.0)
+    start_distance: tuple[Positive, Positive] = (3.0, 15.0)
+    capture_radius: NonNegative = 0.5
+    max_steps: Annotated[Whole, Field(ge=1, le=10**9)] = 600
+    hold: Annotated[Whole, Field(ge=1, le=1000)] = 1
+    progress_reward: NonNegative = 1.0
     capture_reward: NonNegative = 5.0
     pursuer: Player = Player()
     evader: Player = Player()

@@ -4,7 +4,6 @@
 
 # %% auto #0
 __all__ = [
-    "EPISODE",
     "ROBOT",
     "OFF",
     "FULL",
@@ -33,7 +32,7 @@ from ..core.seeds import STRIDE, scramble
 from .rules import FILTERS, LEAST_GAP, MAX_DELAY, Rules
 
 # %% ../../nbs/lib/pursuit/01_state.ipynb #7adfd7ee
-EPISODE = record_type("pursuer_return", "steps decisions over captured", ("random", "u8"))
+_EPISODE = record_type("pursuer_return", "steps decisions over captured", ("random", "u8"))
 ROBOT = record_type(
     "x y cos sin v omega "  # the true pose, and the last command
     "seen_x seen_y seen_cos seen_sin "  # the pose that the filter is given
@@ -81,7 +80,7 @@ def blank_state(rules: Rules, n: int) -> GameState:
         values["recovery"] = IF_FILTERED if player.recovery is None else int(player.recovery)
         values["speed_weight"], values["turn_weight"] = player.robot.weights
         bodies[side] = tuple(values[name] for name in _BODY.names or ())
-    episodes = np.zeros(n, EPISODE)
+    episodes = np.zeros(n, _EPISODE)
     episodes["over"] = 1
     return GameState(game, bodies, episodes, np.zeros((n, 2), ROBOT), np.zeros((n, rules.discs, 3)))
 

@@ -102,6 +102,7 @@ _RENAMED = {
     "attack_game": _PPO,
 }
 _REMOVED: dict[str, dict[str, Any]] = {  # with the value at which each was off
+    "train_pursuer": {"backend": "exact"},
     "train_selfplay": {"exploiters": False, "doubt": 0.0},
     "exploit": {"planted": False},
     "train_waypoints": {"ignore": ""},

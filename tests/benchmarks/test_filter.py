@@ -12,7 +12,7 @@ from saferl.benchmarks.scenes import Scene, Trial, head_along
 
 def test_cbfpy_is_given_the_state_at_which_its_action_starts():
     scene, given, true = Scene("discs", np.random.default_rng(0)), [], []
-    trial = Trial(beside.ROBOT, scene, 30, (4,))
+    trial = Trial(beside.POINT_MASS, scene, 30, (4,))
 
     def peer(scene, states, commands):
         given.append(states)

@@ -9,7 +9,7 @@ import shapely
 from saferl import Car, DiffDrive, PointMass, Status
 from saferl.app.cli import main
 from saferl.benchmarks import ramming
-from saferl.benchmarks.plants import COS, SIN, X, Y
+from saferl.benchmarks.plants import HX, HY, PX, PY
 from saferl.benchmarks.referee import EXACT
 from saferl.benchmarks.scenes import Scene, Trial
 from saferl.core.errors import InputError
@@ -36,8 +36,8 @@ def test_the_referee_finds_what_shapely_finds_at_every_sample(body):
     contacts = 0
     for _, command in zip(range(100), ramming.rammers(trial)):
         found, paths = trial.step(command)[1][:, 0], trial.motors.paths[..., None]
-        facing = paths[:, :, COS] + 1j * paths[:, :, SIN]
-        corners = paths[:, :, X] + 1j * paths[:, :, Y] + facing * trial.body.corners
+        facing = paths[:, :, HX] + 1j * paths[:, :, HY]
+        corners = paths[:, :, PX] + 1j * paths[:, :, PY] + facing * trial.body.corners
         bodies = shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
         expected = shapely.distance(bodies, walls).min(axis=1)
         assert np.allclose(found.clip(0, EXACT), expected.clip(0, EXACT))
