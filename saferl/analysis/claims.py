@@ -4,7 +4,6 @@
 
 # %% auto #0
 __all__ = [
-    "Status",
     "FRESH_SEEDS",
     "Claim",
     "Ledger",
@@ -26,7 +25,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from .stats import MIN_SEEDS, compare, mean_interval, require_columns
+from .estimates import mean_interval
+from .stats import MIN_SEEDS, compare, require_columns
 from .studies import load_runs, load_table
 from .two_levels import crossed_interval
 from ..core.errors import InputError
@@ -129,13 +129,10 @@ def _scores(claim: Claim, pattern: str, top: Path, damage: Mapping[str, float]) 
 
 
 # %% ../../nbs/lib/analysis/09_claims.ipynb #b5c96c13
-Status = Literal["reproduced", "underpowered", "skipped", "not reproduced"]
-
-
 class Finding(NamedTuple):
     """What some runs say about a claim."""
 
-    status: Status
+    status: Literal["reproduced", "underpowered", "skipped", "not reproduced"]
     estimates: dict[str, tuple[float, float, float]]  # by group: the figure and its interval
     seeds: int  # of the smallest group
     reason: str = ""

@@ -40,14 +40,9 @@ METHOD_STYLES = {
     "barriernet": ("BarrierNet", "#0072B2"),
     "ams-drl": ("AMS-DRL", "#332288"),
     "psro": ("PSRO", "#44AA99"),
-    "population": ("PSRO", "#44AA99"),  # as its stored folders are named
     "simultaneous": ("Simultaneous", "#AA4499"),
     "td3": ("TD3", "#56B4E9"),
     "ddpg": ("DDPG", "#882255"),
-    "idm-mobil": ("IDM + MOBIL", "#555555"),
-    "tuned": ("Tuned", "#DD9922"),
-    "pursuer": ("Pursuer", "#CC6677"),
-    "evader": ("Evader", "#117733"),
 }
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933")
 

@@ -62,7 +62,8 @@ def _rows_named(frame: pd.DataFrame, pick: str, path: Path) -> pd.DataFrame:
         names = cells[column].unique()
         if (found := cells[column].isin(names[named(list(names), pick)])).any():
             return frame[found]
-    known = [*pd.unique(cells.to_numpy().ravel())[:20], *frame.columns]
+    coarsest = cells[cells.nunique().sort_values(kind="stable").index]  # methods before dates
+    known = [*pd.unique(coarsest.to_numpy().ravel("F"))[:20], *frame.columns]
     raise unknown(f"name in {path}:", pick, known)
 
 

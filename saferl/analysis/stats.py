@@ -7,7 +7,7 @@ __all__ = [
     "MIN_SEEDS",
     "Verdict",
     "Test",
-    "MAX_RUNS",
+    "MAX_SCORES",
     "Key",
     "Comparison",
     "compare",
@@ -190,15 +190,15 @@ def _smallest_p(seeds: Sequence[int]) -> float:
 
 
 # %% ../../nbs/lib/analysis/04_stats.ipynb #bef9199f
-MAX_RUNS = 10_000
+MAX_SCORES = 10_000
 
 
 def _samples(a: ArrayLike, b: ArrayLike, paired: bool) -> tuple[list[np.ndarray], float]:
     """The one or two samples to test, and the size of the scores that they came from."""
     x, y = as_numbers(a, "a"), as_numbers(b, "b")
-    if max(len(x), len(y)) > MAX_RUNS:
+    if max(len(x), len(y)) > MAX_SCORES:
         raise InputError(
-            f"A side has more than {MAX_RUNS:,} scores. Give one for each run, not each episode."
+            f"A side has more than {MAX_SCORES:,} scores. Give one for each run, not each episode."
         )
     size = float(np.nanmax(np.abs(np.concatenate([x, y]))))
     if np.ndim(b) == 0:

@@ -136,6 +136,7 @@ DRIVER = Experiment(
     tolerances={"success": 0.03, "speed_kmh": 0.5},
     quick={"timesteps": 15_000, "episodes": 10},
     may_change=("cross_test", "keep_checkpoints"),
+    labels={"idm-mobil": ("IDM + MOBIL", "#555555"), "tuned": ("Tuned", "#DD9922")},
     config=DriverConfig,
 )
 

@@ -170,5 +170,6 @@ PURSUER = Experiment(
     tolerances={"success": 0.04, "seconds": 1.0},
     quick={"timesteps": 40_000, "episodes": 50, "probe_episodes": 50},
     may_change=("probe_episodes", "validation_episodes", "kept_policies"),
+    labels={"pursuer": ("Pursuer", "#CC6677"), "evader": ("Evader", "#117733")},
     config=PursuerConfig,
 )

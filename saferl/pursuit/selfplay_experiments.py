@@ -143,6 +143,7 @@ SELFPLAY = Experiment(
     tolerances={"success": 0.05},
     quick={"timesteps": 100_000, "cold_start": 4000, "phases": 8, **_FEW_GAMES}
     | {"resolution": 24, "oracle_resolution": 12},
+    labels={"population": ("PSRO", "#44AA99")},  # as its stored folders are named
     config=SelfPlayConfig,
 )
 

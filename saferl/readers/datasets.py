@@ -9,6 +9,7 @@ __all__ = ["MAX_TRACK_BYTES", "open_sheet", "holds_no_vehicles", "scene_of", "sa
 import gzip
 import re
 import unicodedata
+import warnings
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,6 +18,7 @@ from xml.parsers import expat
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from ..core.checks import require_range
 from ..core.errors import InputError, unknown, warn
@@ -151,7 +153,7 @@ def holds_no_vehicles(path: Path) -> bool:
 
 # %% ../../nbs/lib/readers/04_datasets.ipynb #d893f4bf
 _LENGTHS = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "km": 1000.0}
-_TIMES = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
+_TIMES = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "days": 86400.0}
 _SPELLINGS = {"feet": "ft", "foot": "ft", "sec": "s", "secs": "s", "seconds": "s", "μs": "us"}
 _SPELLINGS |= {"msec": "ms", "millis": "ms", "milliseconds": "ms", "microseconds": "us"}
 _SPELLINGS |= dict.fromkeys(("metre", "metres", "meter", "meters"), "m")
@@ -235,17 +237,30 @@ def _stated_unit(sheet: Sheet, name: str, given: str | None, known: Mapping[str,
 
 
 # %% ../../nbs/lib/readers/04_datasets.ipynb #dc7e7a09
+def _dates(cells: pd.Series) -> list[pd.Series]:
+    """`cells` as moments, once for each form that their first date may have."""
+    first = next(filter(None, cells))
+    with warnings.catch_warnings(action="ignore"):  # of the order, which is what is being tried
+        guesses = [guess_datetime_format(first, dayfirst) for dayfirst in (True, False)]
+    forms = ["ISO8601"] if re.match(r"\d{4}", first) or not any(guesses) else filter(None, guesses)
+    return [pd.to_datetime(cells, format=form, utc=True, errors="coerce") for form in forms]
+
+
 def _clock(sheet: Sheet, name: str) -> np.ndarray:
-    cells = pd.Series(sheet.columns[name]).str.replace(",", ".")
+    cells = pd.Series(sheet.columns[name]).str.replace(r"(?<=\d),(?=\d)", ".", regex=True)
     if cells.str.fullmatch(r"|\d+:\d\d:\d\d(\.\d*)?").all():
         return pd.to_timedelta(cells).dt.total_seconds().to_numpy()
-    moments = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-    if len(bad := np.flatnonzero(moments.isna() & (cells != ""))):
+    readings = [(moments - moments.min()).dt.total_seconds() for moments in _dates(cells)]
+    best = max(readings, key=pd.Series.count)
+    rival = min(readings, key=lambda other: (-other.count(), other.equals(best)))
+    unread = (cells != "") & best.isna()
+    if len(bad := np.flatnonzero(unread if unread.any() else (best - rival).abs() > 0)):
         raise InputError(
             f"{sheet.path}, line {sheet.lines[bad[0]]}: {cells[bad[0]][:40]!r} in column {name!r} "
-            "is not a time. Write seconds, or dates as 2019-10-09 14:03:07.1."
+            f"{'is not a time' if unread.any() else 'may have the day or the month first'}. Write "
+            "seconds, or dates as 2019-10-09 14:03:07.1."
         )
-    return (moments - moments.min()).dt.total_seconds().to_numpy()
+    return best.to_numpy()
 
 
 def _seconds(sheet: Sheet, name: str, unit: str, fps: float | None) -> tuple[np.ndarray, bool]:

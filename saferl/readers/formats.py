@@ -13,7 +13,6 @@ __all__ = [
 ]
 
 # %% ../../nbs/lib/readers/02_formats.ipynb #6d1c14e4
-import contextlib
 import io
 import json
 import re
@@ -30,7 +29,7 @@ import pandas as pd
 
 from ..core.errors import InputError, some, warn
 from .layouts import layout_of
-from .sheets import MAX_BYTES, match, read_bytes, text_of
+from .sheets import MAX_FILE_BYTES, match, parse_number, read_bytes, text_of
 
 
 # %% ../../nbs/lib/readers/02_formats.ipynb #fd13fcdb
@@ -106,8 +105,9 @@ def read_json_log(path: Path) -> pd.DataFrame | np.ndarray:
     if isinstance(table, pd.DataFrame):
         table = table.map(lambda cell: str(cell) if isinstance(cell, list | dict) else cell)
         for name in table.select_dtypes(exclude="number"):
-            with contextlib.suppress(ValueError):  # it stays text
-                table[name] = table[name].astype(float)
+            cells = list(map(str, table[name]))
+            if all("," not in cell and parse_number(cell) is not None for cell in cells):
+                table[name] = list(map(parse_number, cells))
     if not table.size:
         raise InputError(f"{path} holds no JSON records or list of numbers. Save it as one.")
     return table
@@ -120,8 +120,10 @@ def read_evaluations(path: Path) -> pd.DataFrame:
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path))) as archive:
             members = {Path(member.filename).stem: member for member in archive.infolist()}
-            if sum(member.file_size for member in members.values()) > MAX_BYTES:
-                raise InputError(f"{path} unpacks to over {MAX_BYTES // 10**6} MB. Thin it out.")
+            if sum(member.file_size for member in members.values()) > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{path} unpacks to over {MAX_FILE_BYTES // 10**6} MB. Thin it out."
+                )
             wanted = [name for name in ("timesteps", *columns) if name in members]
             arrays = {name: _array(archive.read(members[name]), path) for name in wanted}
     except (zipfile.BadZipFile, zlib.error) as error:

@@ -172,7 +172,12 @@ def _numbers(table: Table, column: str) -> pd.Series:
     if not is_numeric_dtype(table.frame[column]):
         if table.sheet and column in table.sheet.columns:
             table.sheet.numbers(column)  # raises, and names the line
-        raise InputError(f"Column {column!r} of {table.path} is not all numbers. Correct it.")
+        cells = table.frame[column].dropna()
+        odd = cells[pd.to_numeric(cells, errors="coerce").isna()]
+        raise InputError(
+            f"Column {column!r} of {table.path} is not all numbers: it holds "
+            f"{some(repr(str(cell)[:40]) for cell in odd)}. Correct it."
+        )
     return table.frame[column]
 
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = [
-    "MAX_BYTES",
+    "MAX_FILE_BYTES",
     "read_bytes",
     "text_of",
     "parse_number",
@@ -34,10 +34,10 @@ from ..core.errors import InputError, unknown, warn
 from ..core.files import to_text, unescape_formula
 
 # %% ../../nbs/lib/readers/00_sheets.ipynb #924c3ceb
-MAX_BYTES = 100 * 10**6
+MAX_FILE_BYTES = 100 * 10**6
 
 
-def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """The content of a file of at most `limit` bytes."""
     try:
         if path.exists() and not path.is_file():
@@ -52,7 +52,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def text_of(path: Path, limit: int = MAX_BYTES) -> str:
+def text_of(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """A text file in any of the usual encodings, with a plain newline for each line end."""
     # A crash leaves zeros at the end, and DOS a Ctrl-Z.
     text = to_text(read_bytes(path, limit)).rstrip("\0\x1a")
@@ -391,7 +391,7 @@ def _named(path: Path, header: tuple[str, ...], rows: list[_Row]) -> dict[str, S
     return columns
 
 
-def read_sheet(path: Path | str, decimal: str | None = None, limit: int = MAX_BYTES) -> Sheet:
+def read_sheet(path: Path | str, decimal: str | None = None, limit: int = MAX_FILE_BYTES) -> Sheet:
     """Read a table of text, however it was saved.
 
     Args:

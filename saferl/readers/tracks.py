@@ -80,7 +80,8 @@ def _check_units(samples: pd.DataFrame, moves: np.ndarray, dt: np.ndarray, path:
     if (speed := np.median(speeds)) > MAX_SPEED:
         raise InputError(
             f"{path}: {x}, {y} and {t} give a usual speed of {speed:,.0f} m/s, so a unit is wrong. "
-            f"Add the units, as in '{x} (cm)', or give length_unit= and time_unit=."
+            f"Add the units, as in '{x} (cm)' or, for a spreadsheet's dates, '{t} (days)'; or give "
+            "length_unit= and time_unit=."
         )
 
 
@@ -118,6 +119,29 @@ def _report(path: Path, positions: int, dropped: dict[str, int], splits: dict[st
         )
 
 
+# %% ../../nbs/lib/readers/05_tracks.ipynb #4cf54a17
+def _unbroken(found: pd.DataFrame, path: Path, vehicles_only: bool) -> pd.DataFrame:
+    wanted = found[found.is_vehicle] if vehicles_only and "is_vehicle" in found else found
+    if wanted.empty:
+        raise InputError(f"{path} holds only pedestrians and cyclists. Leave it out.")
+    samples, dropped = _usable(wanted, path)
+    if others := len(found) - len(wanted):
+        dropped["unmotorised"] = others
+    begins, splits = _breaks(samples, path)
+    alone = begins & np.append(begins[1:], True)
+    if alone.all():
+        raise InputError(
+            f"{path} has no vehicle with two positions in a row. Check its ids and times."
+        )
+    samples, begins, dropped["isolated"] = samples[~alone], begins[~alone], int(alone.sum())
+
+    tracks = samples[["t", "x", "y"]].reset_index(drop=True)
+    tracks.insert(0, "track", _names(samples.vehicle[begins])[begins.cumsum() - 1])
+    tracks.attrs = {"format": found.attrs["format"], "dropped": dropped, "splits": splits}
+    _report(path, len(found), dropped, splits)
+    return tracks
+
+
 # %% ../../nbs/lib/readers/05_tracks.ipynb #a7ded7dd
 def read_tracks(
     path: Path | str,
@@ -141,7 +165,7 @@ def read_tracks(
         columns: The name of the column for any of `track`, `t`, `x`, `y` and `scene`, as in
             `{"x": "pos_x"}`. Vehicles of different scenes never meet, and may share an id.
         length_unit: The unit of x and y where the header gives none: m, ft, cm, mm or km.
-        time_unit: The unit of time where the header gives none: s, ms, us, ns or min.
+        time_unit: The unit of time where the header gives none: s, ms, us, ns, min or days.
         fps: Frames a second, for a file that counts time in frames.
         decimal: The decimal mark, "." or ",", where the file leaves it in doubt.
         vehicles_only: Whether to leave out those that the file calls pedestrians or cyclists.
@@ -166,22 +190,4 @@ def read_tracks(
     """
     sheet = open_sheet(path, decimal)
     found = samples_of(sheet, columns, length_unit, time_unit, fps)
-    wanted = found[found.is_vehicle] if vehicles_only and "is_vehicle" in found else found
-    if wanted.empty:
-        raise InputError(f"{sheet.path} holds only pedestrians and cyclists. Leave it out.")
-    samples, dropped = _usable(wanted, sheet.path)
-    if others := len(found) - len(wanted):
-        dropped["unmotorised"] = others
-    begins, splits = _breaks(samples, sheet.path)
-    alone = begins & np.append(begins[1:], True)
-    if alone.all():
-        raise InputError(
-            f"{sheet.path} has no vehicle with two positions in a row. Check its ids and times."
-        )
-    samples, begins, dropped["isolated"] = samples[~alone], begins[~alone], int(alone.sum())
-
-    tracks = samples[["t", "x", "y"]].reset_index(drop=True)
-    tracks.insert(0, "track", _names(samples.vehicle[begins])[begins.cumsum() - 1])
-    tracks.attrs = {"format": found.attrs["format"], "dropped": dropped, "splits": splits}
-    _report(sheet.path, len(found), dropped, splits)
-    return tracks
+    return _unbroken(found, sheet.path, vehicles_only)

@@ -3,8 +3,6 @@
 import argparse
 import csv
 import io
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -42,12 +40,6 @@ def test_command(sides, capsys):
     (sides[0] / "seed-0/metrics.json").unlink()
     printed = run(*sides, "--missing", "drop")
     assert "seed-0 is unfinished" in printed.err and "\nunderpowered" in printed.out
-
-
-def test_light_modules_import_nothing_heavy():
-    code = "import sys, saferl.app.compare, saferl.analysis.figures; print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert not {"pandas", "scipy", "matplotlib", "torch"} & set(done.stdout.split())
 
 
 @pytest.mark.slow

@@ -64,3 +64,13 @@ def test_pickled_evaluations_are_refused(tmp_path):
     np.savez(tmp_path / "evaluations.npz", timesteps=[1], results=np.array([{}], dtype=object))
     with pytest.raises(InputError, match="never loaded"):
         read_log(tmp_path)
+
+
+def test_numbers_that_json_holds_as_text(tmp_path):
+    path = tmp_path / "scores.json"
+    path.write_text('[{"score": "1.5"}, {"score": "n/a"}, {"score": null}, {"score": 2}]')
+    assert read_log(path).episode_return.fillna(0).tolist() == [1.5, 0, 0, 2]
+    for cell in ("crashed", "1,234"):
+        path.write_text(f'[{{"score": 1.5}}, {{"score": "{cell}"}}]')
+        with pytest.raises(InputError, match=f"it holds '{cell}'"):
+            read_log(path)

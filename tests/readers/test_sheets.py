@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from saferl.core.errors import InputError
 from saferl.core.files import to_text
-from saferl.readers.sheets import MAX_BYTES, read_sheet
+from saferl.readers.sheets import MAX_FILE_BYTES, read_sheet
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 reuses_one_file = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -111,7 +111,7 @@ def test_an_error_cell_is_not_a_header(write):
 
 def test_size_limit(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="the limit is 100 MB"):
         read_sheet(tmp_path / "big.csv")
 

@@ -115,7 +115,7 @@ def test_a_doubt_is_named_and_its_remedy_works(read, text, message, remedy):
         (csv(CLEAN.assign(track=CLEAN.track.where(CLEAN.t == 0))), "line 3 has no track id"),
         (csv(CLEAN.assign(track=range(80))), "no vehicle with two positions"),
         (csv(CLEAN.assign(x=np.nan)), "no row with all of t, x and y"),
-        (csv(CLEAN.assign(t="9/10/2019 14:03")), "line 2: .* is not a time"),
+        (csv(CLEAN.assign(t="about 14:03")), "line 2: .* is not a time"),
         (csv(CLEAN).replace("61.25", "lost"), "line 3: 'lost'"),
         (openacc().replace("N10", "Alt10"), "E10 but no N10"),
     ],
@@ -165,3 +165,29 @@ def test_a_noisy_receiver_is_not_cut_to_pieces(read):
     t = np.arange(1000) / 10
     noisy = pd.DataFrame({"id": 1, "t": t, "x": 10 * t + noise[0], "y": noise[1]})
     assert read(csv(noisy)).track.nunique() == 1
+
+
+def dated(path, form, start):
+    moments = pd.date_range(start, periods=6, freq="s").strftime(form)
+    pd.DataFrame({"time": moments, "x": range(0, 60, 10), "y": 0}).to_csv(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize("start", ["2024-03-04 13:59:58", "2024-03-12 23:59:58"])
+@pytest.mark.parametrize("day", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%b %d, %Y"])
+def test_dates_as_spreadsheets_write_them(tmp_path, day, start):
+    tracks = read_tracks(dated(tmp_path / "drive.csv", f"{day} %H:%M:%S", start))
+    assert tracks.t.tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_date_that_changes_must_show_which_number_is_the_day(tmp_path):
+    with pytest.raises(InputError, match="line 4.*the day or the month first"):
+        read_tracks(dated(tmp_path / "drive.csv", "%d/%m/%Y %H:%M:%S", "2024-03-04 23:59:58"))
+
+
+def test_a_spreadsheets_serial_dates(tmp_path):
+    drive = pd.DataFrame({"time": 45365.5 + np.arange(6) / 86400, "x": range(0, 60, 10), "y": 0})
+    drive.to_csv(path := tmp_path / "drive.csv", index=False)
+    with pytest.raises(InputError, match=r"time \(days\)"):
+        read_tracks(path)
+    assert np.allclose(np.diff(read_tracks(path, time_unit="days").t), 1)
