@@ -84,7 +84,7 @@ from ..safety.robots import Unicycle
 from ..scoring.evaluation import evaluate_checkpoint
 from ..selfplay.profiles import Mixture, freeze
 from ..selfplay.responses import Side
-from ..selfplay.simultaneous import BothSides, Pair
+from ..selfplay.simultaneous import BothActors, BothSides
 from ..town.drivers import RuleBased
 from ..town.envs import Map, task
 from ..town.envs import make_world as make_town
@@ -266,7 +266,7 @@ def simultaneous_iteration() -> Job:
     """One rollout and update of both sides' sampling players, with the study's sizes."""
     game = arena(arena_rules(history=1), scattered=True).make_training_game(4000)  # type: ignore[misc]
     views = game.observation_spaces
-    pair = Pair({side: new_player(views[side], policy="sampling") for side in views}, views)
+    pair = BothActors({side: new_player(views[side], policy="sampling") for side in views}, views)
     return iterating(
         PPOLearner(BothSides(game), lambda: pair, PPOSettings(8, privileged_critic=True))
     )

@@ -10,7 +10,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "gym",
         "gym_world",
         "named",
-        "parallel_game",
         "pettingzoo",
         "safety_wrapper",
         "sb3",

@@ -4,15 +4,14 @@
 
 # %% auto #0
 __all__ = [
-    "DT",
+    "CHASE_DT",
     "CAPTURE",
     "LONGEST",
     "SPEEDS",
     "TURN_RATES",
-    "MAX_STEPS",
+    "CHASE_STEPS",
     "Pose",
     "CHASE_FEATURES",
-    "SCALE",
     "move_robot",
     "relative",
     "time_to_capture",
@@ -38,9 +37,9 @@ from .state import uniform
 from ..safety.robots import advance, to_body
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #0fbd0124
-DT, CAPTURE, LONGEST = 0.1, 0.5, 20.0  # s, m, s
+CHASE_DT, CAPTURE, LONGEST = 0.1, 0.5, 20.0  # s, m, s
 SPEEDS, TURN_RATES = (1.0, 0.5), (1.0, 2.84)  # the pursuer's and the evader's
-MAX_STEPS = round(LONGEST / DT)
+CHASE_STEPS = round(LONGEST / CHASE_DT)
 
 Pose = tuple[float, float, float, float]  # x, y, cos, sin
 
@@ -50,7 +49,7 @@ def move_robot(side: int, pose: Pose, speed: float, turn: float) -> Pose:
     """One robot's pose after an action in [-1, 1]."""
     v = (min(max(speed, -1.0), 1.0) + 1) / 2 * SPEEDS[side]
     omega = min(max(turn, -1.0), 1.0) * TURN_RATES[side]
-    return advance(pose[0], pose[1], pose[2], pose[3], v, omega, DT)
+    return advance(pose[0], pose[1], pose[2], pose[3], v, omega, CHASE_DT)
 
 
 @inline
@@ -68,7 +67,7 @@ def time_to_capture(x0: float, y0: float, x1: float, y1: float) -> float:
     closing, squared = -(x0 * dx + y0 * dy), dx * dx + dy * dy
     room = closing**2 - squared * (x0 * x0 + y0 * y0 - CAPTURE**2)
     share = (closing - math.sqrt(room)) / squared if closing > 0 and room >= 0 else np.inf
-    return max(share, 0.0) * DT if share <= 1 else np.inf
+    return max(share, 0.0) * CHASE_DT if share <= 1 else np.inf
 
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #f095af1d
@@ -77,7 +76,7 @@ CHASE_FEATURES = (
     *("near_x", "near_y", "away_cos", "away_sin"),  # the last two: its heading from the sight line
     "closeness",  # 1 on the capture circle, and a half 10 cm outside it
 )
-SCALE = 3.0  # m for one unit of position or distance
+_UNIT = 3.0  # m for one unit of position or distance
 
 _EPISODE = record_type("seconds pursuer_return", "steps over captured", ("random", "u8"))
 _POSE = record_type("x y cos sin")
@@ -91,8 +90,8 @@ def chase_features(poses: np.ndarray) -> np.ndarray:
         x, y, cos, sin = poses[i, 0], poses[i, 1], poses[i, 2], poses[i, 3]
         r = max(math.sqrt(x * x + y * y), 1e-9)
         near, row = CAPTURE / max(r, CAPTURE), out[i]
-        row[0], row[1], row[2], row[3] = x / SCALE, y / SCALE, cos, sin
-        row[4], row[5] = r / SCALE, near
+        row[0], row[1], row[2], row[3] = x / _UNIT, y / _UNIT, cos, sin
+        row[4], row[5] = r / _UNIT, near
         row[6], row[7], row[8], row[9] = x / r, y / r, 2 * near * x / r, 2 * near * y / r
         row[10], row[11] = to_body(cos, sin, x / r, y / r)
         row[12] = 0.1 / (0.1 + max(r - CAPTURE, 0.0))
@@ -101,7 +100,7 @@ def chase_features(poses: np.ndarray) -> np.ndarray:
 
 def poses_in(features: np.ndarray) -> np.ndarray:
     """The relative poses (n x 4) that a batch of features describes."""
-    return features[:, :4] * np.array([SCALE, SCALE, 1, 1])
+    return features[:, :4] * np.array([_UNIT, _UNIT, 1, 1])
 
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #c6cdcc08
@@ -148,12 +147,12 @@ def _step(
         poses[i, 1] = move_robot(1, _pose(poses, i, 1), evader[i, 0], left * evader[i, 1])
         x1, y1 = poses[i, 1, 0] - poses[i, 0, 0], poses[i, 1, 1] - poses[i, 0, 1]
         elapsed = time_to_capture(x0, y0, x1, y1)
-        captured, elapsed = elapsed <= DT, min(elapsed, DT)
+        captured, elapsed = elapsed <= CHASE_DT, min(elapsed, CHASE_DT)
         gained = math.hypot(x0, y0) - (CAPTURE if captured else math.hypot(x1, y1))
         reward[i] = gained - (SPEEDS[0] - SPEEDS[1]) * elapsed
-        episode.seconds, episode.steps = episode.steps * DT + elapsed, episode.steps + 1
+        episode.seconds, episode.steps = episode.steps * CHASE_DT + elapsed, episode.steps + 1
         episode.pursuer_return += reward[i]
-        ended[i] = captured or episode.steps == MAX_STEPS
+        ended[i] = captured or episode.steps == CHASE_STEPS
         episode.captured, episode.over = captured, ended[i]
     return reward, ended
 

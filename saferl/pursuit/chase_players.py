@@ -13,7 +13,7 @@ import numpy as np
 from ..core.errors import require_known
 from ..core.protocols import Policy
 from .chase import CHASE_FEATURES, chase_features, poses_in
-from .chase_solver import COMMANDS, solve_chase, values_against, values_against_odds
+from .chase_solver import EXTREMES, solve_chase, values_against, values_against_odds
 from .players import Script, towards
 from .rules import ROLES
 
@@ -30,10 +30,10 @@ class Optimal(Script):
         self.side, self.values = _side(role), solve_chase(resolution, role == "pursuer")
 
     def act(self, seen: np.ndarray) -> np.ndarray:
-        seconds = self.values.look_ahead(poses_in(seen), COMMANDS[None], COMMANDS[None])
+        seconds = self.values.look_ahead(poses_in(seen), EXTREMES[None], EXTREMES[None])
         if self.side:
-            return COMMANDS[seconds.min(axis=1).argmax(axis=1)]
-        return COMMANDS[seconds.max(axis=2).argmin(axis=1)]
+            return EXTREMES[seconds.min(axis=1).argmax(axis=1)]
+        return EXTREMES[seconds.max(axis=2).argmin(axis=1)]
 
 
 # %% ../../nbs/lib/pursuit/22_chase_players.ipynb #e36cef11
@@ -65,10 +65,10 @@ class BestResponse(Script):
     def act(self, seen: np.ndarray) -> np.ndarray:
         poses, (theirs, odds) = poses_in(seen), self._expect(seen)
         if self.side:
-            seconds = odds[:, None] @ self.values.look_ahead(poses, theirs, COMMANDS[None])
-            return COMMANDS[seconds[:, 0].argmax(axis=1)]
-        seconds = self.values.look_ahead(poses, COMMANDS[None], theirs) @ odds[..., None]
-        return COMMANDS[seconds[..., 0].argmin(axis=1)]
+            seconds = odds[:, None] @ self.values.look_ahead(poses, theirs, EXTREMES[None])
+            return EXTREMES[seconds[:, 0].argmax(axis=1)]
+        seconds = self.values.look_ahead(poses, EXTREMES[None], theirs) @ odds[..., None]
+        return EXTREMES[seconds[..., 0].argmin(axis=1)]
 
 
 # %% ../../nbs/lib/pursuit/22_chase_players.ipynb #16b3c705

@@ -4,9 +4,8 @@
 
 # %% auto #0
 __all__ = [
-    "COMMANDS",
+    "EXTREMES",
     "FARTHEST",
-    "MAX_RESOLUTION",
     "grid_shape",
     "grid_poses",
     "Values",
@@ -28,7 +27,7 @@ from ..core.errors import InputError
 from ..core.jit import Record, cached, inline, jit, record_type
 from saferl.pursuit.chase import (
     CAPTURE,
-    DT,
+    CHASE_DT,
     LONGEST,
     SPEEDS,
     Pose,
@@ -38,15 +37,14 @@ from saferl.pursuit.chase import (
 )
 
 # %% ../../nbs/lib/pursuit/21_chase_solver.ipynb #baee15b3
-COMMANDS = np.array([(speed, turn) for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)])
+EXTREMES = np.array([(speed, turn) for speed in (1.0, -1.0) for turn in (0.0, 1.0, -1.0)])
 _FOCUS, FARTHEST = 0.38, 7.0  # m
 _SPAN = math.log((FARTHEST - _FOCUS) / (CAPTURE - _FOCUS))
-MAX_RESOLUTION = 160  # the game's own solution then needs about 600 MB
 
 
 def grid_shape(resolution: int) -> tuple[int, int, int]:
     """The numbers of distances, bearings and headings."""
-    require_range(12, MAX_RESOLUTION, whole=True, resolution=resolution)
+    require_range(12, 160, whole=True, resolution=resolution)  # the finest needs about 600 MB
     return resolution * 2 // 3, resolution // 2 + 1, resolution // 2
 
 
@@ -95,10 +93,8 @@ def _moves(
         for b in range(len(theirs)):
             other = move_robot(1, start, theirs[b, 0], theirs[b, 1])
             for a in range(len(ours)):
-                one, move = (
-                    move_robot(0, (0.0, 0.0, 1.0, 0.0), ours[a, 0], ours[a, 1]),
-                    moves[n, a, b],
-                )
+                one = move_robot(0, (0.0, 0.0, 1.0, 0.0), ours[a, 0], ours[a, 1])
+                move = moves[n, a, b]
                 move.cell = -1
                 move.time = time_to_capture(
                     start[0], start[1], other[0] - one[0], other[1] - one[1]
@@ -106,7 +102,7 @@ def _moves(
                 if move.time == np.inf:
                     cell, r, bearing, heading, beyond = _locate(relative(one, other), shape)
                     move.cell, move.r, move.bearing, move.heading = cell, r, bearing, heading
-                    move.time = DT + beyond
+                    move.time = CHASE_DT + beyond
     return moves
 
 
@@ -257,7 +253,7 @@ def solve_chase(resolution: int = 96, pursuer_first: bool = True) -> Values:
     """The game's value, by min-max or else by max-min."""
 
     def solve() -> bytes:
-        values = _solved(resolution, COMMANDS[None], COMMANDS[None], 1 if pursuer_first else -1)
+        values = _solved(resolution, EXTREMES[None], EXTREMES[None], 1 if pursuer_first else -1)
         np.save(content := io.BytesIO(), values.table)
         return content.getvalue()
 
@@ -277,7 +273,7 @@ def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.
 def values_against(act: Callable[[np.ndarray], np.ndarray], side: int, resolution: int) -> Values:
     """The value when `side` (0 for the pursuer) plays `act(poses)` and the other its best."""
     frozen = _on_grid(act, resolution)[:, None]
-    sides = (COMMANDS[None], frozen) if side else (frozen, COMMANDS[None])
+    sides = (EXTREMES[None], frozen) if side else (frozen, EXTREMES[None])
     return _solved(resolution, *sides, 1)
 
 
@@ -290,5 +286,5 @@ def values_against_odds(
     chances[chances < 1e-3] = 0  # such a command is not worth looking up
     chances /= chances.sum(axis=1, keepdims=True)
     drawn = np.array(commands, float)[None]
-    sides = (COMMANDS[None], drawn) if side else (drawn, COMMANDS[None])
+    sides = (EXTREMES[None], drawn) if side else (drawn, EXTREMES[None])
     return _solved(resolution, *sides, 1 if side else -1, chances)

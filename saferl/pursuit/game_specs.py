@@ -17,7 +17,7 @@ from ..core.protocols import Outcome
 from ..core.seeds import derive
 from ..envs.game_spec import GameSpec
 from ..envs.single_agent import SingleAgentView
-from .chase import LONGEST, MAX_STEPS, ChaseGame
+from .chase import CHASE_STEPS, LONGEST, ChaseGame
 from .chase_players import Direct
 from .envs import Navigation
 from .game import PursuitGame
@@ -94,7 +94,7 @@ def chase() -> GameSpec:
         make_game=ChaseGame,
         payoff=lambda table: -table.seconds,
         payoff_range=(-LONGEST, 0),
-        horizon=MAX_STEPS,
+        horizon=CHASE_STEPS,
         scripts={
             "pursuer": {"random": Wander, "pure-pursuit": partial(Direct, "pursuer")},
             "evader": {"random": Wander, "flee": partial(Direct, "evader")},

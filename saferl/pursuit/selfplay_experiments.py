@@ -23,18 +23,10 @@ from ..runs.experiments import Experiment, Parameters
 # %% ../../nbs/lib/pursuit/26_selfplay_experiments.ipynb #aab0f36f
 _Built = TypeVar("_Built")
 _Resolution = Annotated[Count, Field(ge=12, le=160)]  # of the solver's grid
+_Policy = Literal["sampling", "categorical", "gaussian"]
 
 
 class _Players(Config):
-    policy: Literal["sampling", "categorical", "gaussian"] = param(
-        "sampling",
-        "a choice of commands that stays random; or categorical or gaussian, which end up "
-        "deterministic, so that an attacker can learn them by heart",
-    )
-    encoder: Literal["flat", "recurrent"] = param(
-        "flat", "or recurrent, which reads the last ten frames and needs the gaussian policy"
-    )
-    width: Count = param(64, "of a new player's two hidden layers")
     privileged_critic: bool = param(True, "whether the critic sees the true state")
     scattered: bool = param(True, "whether the arena's first episodes begin at random times")
     minibatch: Count = param(2000, "steps in each gradient step")
@@ -79,11 +71,15 @@ class SelfPlayConfig(_Players):
     newest_share: Share = param(0.0, "of PSRO's episodes that are against the latest player")
     mixed: bool = param(True, "whether PSRO ends with its safest mixture, or its safest player")
     oracle_share: Share = param(0.0, "of training that is against best responses, in any method")
-    refresh_every: Size = param(0, "steps between those responses; set it with oracle_share")
-    oracle_resolution: Annotated[_Resolution, Field(le=144)] = param(
-        36, "of the coarsest grid that those come from, in the chase"
-    )
+    refresh_every: Size = param(By("oracle_share", 320_000, {0: 0}), "steps between those")
 
+    encoder: Literal["flat", "recurrent"] = param("flat", "or recurrent, which reads ten frames")
+    policy: _Policy = param(
+        By("encoder", "sampling", {"recurrent": "gaussian"}),
+        "sampling stays random; categorical and gaussian end up deterministic, so that an "
+        "attacker can learn them by heart",
+    )
+    width: Count = param(64, "of a player's two hidden layers")
     entropy_bonus: NonNegative = param(_by_game(0.05, 0.01), "keeps the players random")
     final_bonus: NonNegative = param(_by_game(0.03, 0.005), "to which that falls over the run")
     shaping_until: Share = param(
@@ -94,9 +90,8 @@ class SelfPlayConfig(_Players):
     rollout_steps: Count = param(_by_game(8, 16), "in each game, for each update")
     gae_lambda: Fraction = param(_by_game(0.75, 0.85), "of the advantage estimate")
 
-    rate_every: Count = param(250_000, "steps between Elo ratings within a phase, in turns")
     episodes: Count = param(500, "test episodes")
-    resolution: _Resolution = param(110, "of the grid for the chase's final best responses")
+    resolution: _Resolution = param(110, "of the grid for the chase's best responses")
     convergence: bool = param(_by_game(False, True), "whether to bound NashConv in each round")
     kept_policies: Literal["all", "seed-0", "none"] = param(
         "all", "or seed-0 or none; the other seeds keep only their scores"
@@ -141,9 +136,7 @@ SELFPLAY = Experiment(
     _player,
     replay=_replay,
     tolerances={"success": 0.05},
-    quick={"timesteps": 100_000, "cold_start": 4000, "phases": 8, **_FEW_GAMES}
-    | {"resolution": 24, "oracle_resolution": 12},
-    labels={"population": ("PSRO", "#44AA99")},  # as its stored folders are named
+    quick={"timesteps": 100_000, "cold_start": 4000, "phases": 8, "resolution": 24, **_FEW_GAMES},
     config=SelfPlayConfig,
 )
 
@@ -164,6 +157,7 @@ class ExploitConfig(_Players):
     fresh_timesteps: Size = param(1_000_000, "for each side's response from scratch; 0 skips it")
     budgets: Count = param(4, "evenly spaced points on the way at which NashConv is measured")
 
+    policy: _Policy = param("sampling", "of the response from scratch; or categorical or gaussian")
     entropy_bonus: NonNegative = param(0.04, "keeps a response random")
     final_bonus: NonNegative = param(0.003, "to which that falls over its training")
     shaping_until: Share = param(

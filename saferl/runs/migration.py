@@ -42,13 +42,10 @@ _ADDED: dict[str, dict[str, Any]] = {
     "train_selfplay": {
         "mixed": False,
         "oracle_share": 0.0,
-        "sparring_resolution": 44,
-        "doubt": 0.0,
         "final_bonus": 0.0,
         "privileged_critic": False,
         "shaping_until": 0.0,
         "scattered": False,
-        "rate_every": 250_000,
         "convergence": True,
         "keep_policy": True,
     },
@@ -97,14 +94,13 @@ def _from_format_1(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]
 _PPO = {"cost_budget": "cost_limit"}
 _RENAMED = {
     "train_pursuer": {"guard": "backup_check"},
-    "train_selfplay": {"sparring_resolution": "oracle_resolution"},
     "train_game": _PPO,
     "attack_game": _PPO,
 }
 _REMOVED: dict[str, dict[str, Any]] = {  # with the value at which each was off
     "train_pursuer": {"backend": "exact"},
     "train_selfplay": {"exploiters": False, "doubt": 0.0},
-    "exploit": {"planted": False},
+    "exploit": {"planted": False, "encoder": "flat", "width": 64},
     "train_waypoints": {"ignore": ""},
 }
 _OF_PRESET_ALONE = {
@@ -125,6 +121,10 @@ def _from_format_2(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]
         new["mixed"] = new.get("mixed") or new.get("game") != "chase"  # only the chase heeded it
         if not new.get("exploiters"):
             new.pop("exploiter_resolution", None)
+        grid = new.get("sparring_resolution") == min(new.get("resolution", 36), 36)
+        if grid or not (new.get("refresh_every") and new.get("game") == "chase"):
+            new.pop("sparring_resolution", None)
+        new.pop("rate_every", None)  # it only added ratings
     for name in _OF_PRESET_ALONE.get(experiment, ()):
         new.setdefault(name, _OF_PRESETS[name][new.get("preset") == "reference"])
     return new

@@ -95,12 +95,8 @@ class Attack(StagedLearner):
         make_actor: Callable[[str], Actor],
         plan: AttackPlan,
     ) -> None:
-        self.responder, self.game, self.profile, self.plan = (
-            responder,
-            responder.game,
-            profile,
-            plan,
-        )
+        self.responder, self.game = responder, responder.game
+        self.profile, self.plan = profile, plan
         self.candidates = {s: {"incumbent": profile[s], **candidates.get(s, {})} for s in profile}
         self.scores = {
             side: rank_candidates(self.game, profile, side, known, plan.select_episodes)
@@ -134,10 +130,8 @@ class Attack(StagedLearner):
 
     def iterate(self) -> None:
         _, attempt = self.attempts[len(self.trained)]
-        side, target = (
-            self.responder.prepare(attempt),
-            self.profile[self.game.rival(attempt.player)],
-        )
+        side = self.responder.prepare(attempt)
+        target = self.profile[self.game.rival(attempt.player)]
         self.hand_to(side.learner)
         self.trained.append(self.responder.train(attempt, target, side))
         self.step, self.done = self.step + attempt.steps, len(self.trained) == len(self.attempts)
@@ -186,11 +180,8 @@ def findings(attack: Attack) -> dict[str, pd.DataFrame]:
         picks[side] = [next(n for n in ranked.index if own[n][1] <= m) for m in plan.marks[:-1]]
         picks[side].append(ranked.index[0])
         table = pd.DataFrame({"screened": attack.scores[side], "selected": ranked})
-        start, picked = (
-            table.index.isin(attack.starts[side].values()),
-            table.index == ranked.index[0],
-        )
-        table = table.assign(side=side, start=start, picked=picked)
+        start = table.index.isin(attack.starts[side].values())
+        table = table.assign(side=side, start=start, picked=table.index == ranked.index[0])
         tables.append(table.reset_index(names="candidate"))
 
     @cache

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from ..analysis.estimates import Estimate
 from ..core.checks import require_range
 from ..core.errors import InputError, RunError, require_known
 from ..envs.game_spec import GameSpec
-from ..envs.parallel_game import ParallelGame, Team
+from ..envs.pettingzoo import ParallelGame, Team
 from ..learning.checkpoints import Checkpoints
 from ..learning.ppo import PPOSettings
 from ..learning.team import TeamActor
@@ -133,6 +133,19 @@ RESPONSE = replace(
 _ENVS = 64
 
 
+# %% ../../nbs/lib/selfplay/08_own_games.ipynb #c1c81ba9
+def _maker(env: Any) -> Callable[[], Any]:
+    if isinstance(env, ParallelEnv):  # wherever the caller's episode stands, it is the same game
+        (env := copy.deepcopy(env)).reset(seed=0)
+    return env if callable(env) else partial(copy.deepcopy, env)
+
+
+def _plan(method: Any, timesteps: int, settings: PPOSettings) -> SelfPlayPlan:
+    phases = int(np.clip(timesteps // (10 * _ENVS * settings.rollout_steps), 2, 20))
+    plan = SelfPlayPlan(method, timesteps, phases, cold_start=0, envs=_ENVS)
+    return replace(plan, health=False, log_std_floor=-3.0, averaged=phases // 2)
+
+
 def _actor_for(team: Team, width: int) -> TeamActor:
     sizes = team.observation_space.shape[0], team.action_space.shape[0]
     return TeamActor(*sizes, width, len(team.agents), team.choices)
@@ -209,18 +222,15 @@ def train_game(
         ['evader', 'pursuer']
     """
     require_range(1, whole=True, timesteps=timesteps, width=width)
-    if isinstance(env, ParallelEnv):  # wherever the caller's episode stands, it is the same game
-        (env := copy.deepcopy(env)).reset(seed=0)
-    make: Callable[[], Any] = env if callable(env) else partial(copy.deepcopy, env)
+    make = _maker(env)
     make_game = partial(ParallelGame, make, sides=sides, team_reward=team_reward)
     teams = make_game(1).teams
     game = GameSpec(make_game, lambda t: t.episode_return, (-math.inf, math.inf), 1, batch=_ENVS)
-    phases = int(np.clip(timesteps // (10 * _ENVS * settings.rollout_steps), 2, 20))
-    plan = SelfPlayPlan(cast(Any, method), timesteps, phases, 0, health=False, log_std_floor=-3.0)
-    plan = replace(plan, envs=_ENVS, averaged=phases // 2)
     # Two sides may have equal spaces, so each is known by its turn.
     actors = (_actor_for(team, width) for team in teams.values())
-    loop = SelfPlay(game, lambda space: next(actors), plan, settings, seed)
+    loop = SelfPlay(
+        game, lambda space: next(actors), _plan(method, timesteps, settings), settings, seed
+    )
 
     about = {s: [*map(str, t.agents), str(t.observation_space.shape)] for s, t in teams.items()}
     which = {"game": type(make().unwrapped).__name__, "sides": about, "team_reward": team_reward}
@@ -238,17 +248,21 @@ class LowerBound:
     """What an attack found. The true NashConv is at least this, and may be much more.
 
     Attributes:
-        at_least: What the two sides' responses gained together, in units of the payoff. It is 0,
-            which holds for any strategies, if they gained nothing.
-        interval: Its 95% interval, which covers the noise of the episodes alone; NaN if they gained
-            nothing.
-        budgets: The same for smaller budgets, with each side's pick and its payoff. Where the
+        budgets: The bound for each budget, with each side's pick and its payoff. Where the
             responses gained nothing, `nash_conv` is blank.
     """
 
-    at_least: float
-    interval: tuple[float, float]
     budgets: pd.DataFrame
+
+    @property
+    def at_least(self) -> float:
+        """What the responses gained together, in units of the payoff; 0 if they gained nothing."""
+        return float(np.fmax(self.budgets.nash_conv.iloc[-1], 0))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Its 95% interval, which covers the episodes' noise alone; NaN if they gained nothing."""
+        return tuple(self.budgets[["nash_conv_low", "nash_conv_high"]].iloc[-1].clip(0).tolist())
 
     def __repr__(self) -> str:
         found = describe_nash_conv(Estimate(self.at_least, *self.interval))
@@ -316,6 +330,4 @@ def attack_game(
         metrics = train(attack, run, attack.timesteps, checkpoint_every=1)
         if not run.finished:
             run.finish(metrics | store_findings(attack, run))
-        last = (budgets := pd.read_csv(run.folder / "budgets.csv")).iloc[-1]
-    low, high = np.maximum([last.nash_conv_low, last.nash_conv_high], 0).tolist()
-    return LowerBound(float(np.fmax(last.nash_conv, 0)), (low, high), budgets)
+        return LowerBound(pd.read_csv(run.folder / "budgets.csv"))

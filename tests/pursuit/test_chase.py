@@ -5,8 +5,8 @@ from saferl.pursuit.chase import ChaseGame, poses_in
 
 
 def test_a_step_agrees_with_an_ode_solver_in_the_pursuers_frame():
-    game, slots = ChaseGame(20), np.arange(20)
-    game.reset(slots, slots)
+    game, indices = ChaseGame(20), np.arange(20)
+    game.reset(indices, indices)
     before = poses_in(game.observe("pursuer"))
     pursuer, evader = np.random.default_rng(0).uniform(-1, 1, (2, 20, 2))
     game.step({"pursuer": pursuer, "evader": evader})

@@ -20,13 +20,13 @@ from saferl.selfplay.profiles import Mixture, freeze, profile_files
 from saferl.selfplay.responses import FULL_ATTACK
 
 # These decide what is measured or kept, and not what is learned.
-ASIDE = {"seed", "target", "rivals", "rate_every", "convergence", "pictures", "resolution"}
+ASIDE = {"seed", "target", "rivals", "convergence", "pictures", "resolution"}
 
 
 @pytest.mark.parametrize(
     ("run", "config", "unused"),
     [
-        ("selfplay/contested/simultaneous/seed-0", SelfPlayConfig.of({}), {"oracle_resolution"}),
+        ("selfplay/contested/simultaneous/seed-0", SelfPlayConfig.of({}), set()),
         ("chase/open/simultaneous/seed-10", SelfPlayConfig.of({"game": "chase"}), {"scattered"}),
         ("long-responses/contested/long/seed-0", ExploitConfig.of({}), set()),
     ],

@@ -12,7 +12,7 @@ from pettingzoo import ParallelEnv
 
 from saferl import InputError, attack_game, load_profile, train_game
 from saferl.core.errors import RunError
-from saferl.envs.parallel_game import ParallelGame
+from saferl.envs.pettingzoo import ParallelGame
 from saferl.selfplay.loop import SelfPlay
 from saferl.selfplay.own_games import RESPONSE
 
