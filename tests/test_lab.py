@@ -65,6 +65,10 @@ def in_front(page, path):
     return page.locator(f"[id='{tab.get_attribute('data-id')}']")
 
 
+def click_link(page, source, path):
+    in_front(page, source).locator(f"a[href*='/files/{path}']").first.click()
+
+
 def follow_links(page, source, wanted=lambda target: True):
     """Clicks the links of the open file `source`. Returns the paths that they opened."""
     texts = [source.read_text("utf-8")]
@@ -114,11 +118,14 @@ def test_the_tour_opens_and_so_does_each_link_of_it_and_of_the_guides(lab, page,
         assert follow_links(page, guide)
 
 
-def test_the_manuals_links_land_on_their_sections(lab, page):
+def test_the_manuals_links_land_on_their_sections(lab, page, photograph):
     pages = [p for p in sorted(Path("docs").glob("*.md")) if ".md#" in p.read_text("utf-8")]
     assert pages
+    lab()
+    click_link(page, "nbs/index.ipynb", "README.md")
     for source in pages:
-        lab(source)
+        page.locator("#jp-main-dock-panel .lm-TabBar-tab[title*='Path: README.md']").click()
+        click_link(page, "README.md", source)
         assert follow_links(page, source, lambda target: "#" in target)
 
 
