@@ -5,7 +5,7 @@
 #let claims = ledger.claims
 #let built(name) = name.split("_").first() in ledger.notebooks + ("compute",)
 
-// A spreadsheet's guard, the apostrophe before a sign, is not part of the value.
+// The apostrophe that keeps a spreadsheet from reading a formula is not part of the value.
 #let rows(name) = if built(name) {
   csv("figures/" + name + ".csv", row-type: dictionary).map(row => row
     .pairs()

@@ -3,7 +3,7 @@
 = A guarantee for real robots <guarantee>
 
 A barrier constraint keeps an ideal robot safe in continuous time. A real one holds each command for a step $Delta t$, carries it out late, does not know just where it is, and cannot stop at
-once. @faults shows such robots. Our filter therefore lets barrier constraints _propose_ a command, and accepts it only after a _stopping check_: the commands under way, then this one, then braking
+once. @faults shows such robots. Our filter therefore lets barrier constraints _propose_ a command, and accepts it only after a _backup check_: the commands under way, then this one, then braking
 to rest, must all stay clear. Otherwise it tries gentler commands, and at worst goes on with the stop that it checked last. It only takes away: it never makes the robot faster than the command or the brake would.
 
 #plot("guarantee_faults")[Twelve differential drives charge at the nearest solid, with 200 ms of delay and 5 cm of pose error. Crosses mark contacts, and squares the robots that the filter stopped for leaving their declared bounds.] <faults>
@@ -43,7 +43,7 @@ Something that moves out of a blind sector is not covered.
 *The monitor.* Each state is compared with what the last call allowed for. If it lies outside, a bound is wrong, and the filter brakes and says so. That is no part of the theorem: weak brakes show only once the robot brakes, and a constant offset never does.
 
 Two filtered robots that report each other never touch, since both would have to be at rest when they first did. The barrier constraints, and the recovery that leads a stalled robot round an obstacle, appear nowhere in the proof. They
-may be tuned or learned, and a fault in them costs only time. The pursuit game's ideal unicycle needs only one linear constraint in place of the check (@ideal). We call either form the _guard_.
+may be tuned or learned, and a fault in them costs only time. The pursuit game's ideal unicycle needs only one linear constraint in place of the check (@ideal). We call either form the backup check.
 
 #results("guarantee_robot", (
   ("robot", "robot", none), ("steps (millions)", "steps (M)", 1), ("within 25 cm (%)", "within 25 cm (%)", 0), ("contacts", "robots that touch", 0),
@@ -52,4 +52,4 @@ may be tuned or learned, and a fault in them costs only time. The pursuit game's
 
 *The audit.* A proof can have a gap, and its code a slip. So robots with random limits charge and graze discs, boxes, polygons, grids, lidar points and walkers, with random footprints, delays of up to 8 steps, faulty motors and
 misleading estimates. Some see only by a lidar with blind sectors and dropouts. A referee that shares no code with the filter integrates their motion, and looks for contact at ten points in each step.
-#finding("ramming", "no-false-alarm", "only-takes-away")[None touches anything (@audit), none is falsely reported to be off its model, and none is made faster.] With no bound declared, #cell("guarantee_controls", "OFF_MODEL", digits: 0, undeclared: "all") of #cell("guarantee_controls", "robots", digits: 0, undeclared: "all") robots are reported, and #cell("guarantee_controls", "contacts", digits: 0, undeclared: "all") touch. This tests the proof and the code. Whether a given robot meets the assumptions is for its owner to measure. The library fits the bounds to a short log of driving, and its manual tests that on a robot with slipping wheels in MuJoCo. We have tried none on hardware.
+#finding("ramming", "no-false-alarm", "only-takes-away")[None touches anything (@audit), none is falsely reported to be off its model, and none is made faster.] With no bound declared, #cell("guarantee_controls", "OFF_MODEL", digits: 0, undeclared: "all") of #cell("guarantee_controls", "robots", digits: 0, undeclared: "all") robots are reported, and #cell("guarantee_controls", "contacts", digits: 0, undeclared: "all") touch. This tests the proof and the code. Whether a given robot meets the assumptions is for its owner to measure. The library fits the bounds to a short log of driving, and another audit tests that on a robot with slipping wheels in MuJoCo. We have tried none on hardware.

@@ -11,7 +11,7 @@ Our argument is that two things make those experiments affordable. If safety is 
 methods can be compared on what is left. If simulation is _cheap_, every dull explanation of a result can have a control of its own. We contribute:
 
 + *A safety filter with a proof for robots with inertia, delay, measuring errors and limited sight* (@guarantee). It holds between samples and among moving hazards, and we audit its code against a separate simulator.
-+ *A comparison of three control-barrier methods* that separates each method from the guard and the recovery that it needs (@learning).
++ *A comparison of three control-barrier methods* that separates each method from the backup check and the recovery that it needs (@learning).
 + *Exploitability measured against ground truth* (@selfplay): a pursuit game with a numerical solution, which ranks three methods of self-play and calibrates the attack that we use where there is no solution.
 + *Two cases in which the answer depends on the control and the budget*: learned against tuned rule-based driving (@driving), and residual RL on a frozen waypoint model (@waypoints).
 + *A ledger of claims that can fail* (@ledger), with the headline comparisons run again on fresh seeds. All #num(total("runs"), digits: 0) runs took #num(total("CPU minutes") / 60) CPU hours of training, and no GPU.
@@ -29,7 +29,7 @@ actions @krasowski, as a shield does @shielding. CBF-Beta samples from the safe 
 
 *Self-play.* Pursuit is the classic differential game @isaacs. AMS-DRL trains its sides in turn @amsdrl, and PSRO against a mixture of earlier players @psro. Policies from self-play
 can be beaten by a trained adversary @gleave, so a learned best response serves as a measure where the exact one is out of reach @timbers. With exact exploitability, plain policy
-gradients have held their own against such population methods in games of imperfect information @sokota @rudolph. We find the same in a game with continuous states.
+gradients have held their own against PSRO and its kin in games of imperfect information @sokota @rudolph. We find the same in a game with continuous states.
 
 *Driving.* The Intelligent Driver Model (IDM) @idm with MOBIL's lane changes @mobil is the usual baseline, and RSS @rss gives safe distances. Rule-based priors are strong in closed loop, where
 open-loop error misleads @dauner. A cloned planner drifts, which perturbed examples @chauffeurnet or DAgger @dagger repair by imitation, and a learned residual @residual @johannink by reward.

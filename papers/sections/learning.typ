@@ -1,9 +1,9 @@
 #import "../lookup.typ": *
 
-= Learning behind the guard <learning>
+= Learning behind the backup check <learning>
 
 A pursuer must come within 0.5 m of an equally fast evader in 30 s, among 14 discs in 10 × 10 m. It earns the metres that it gains, and 5 for the capture. In the _cluttered_ game it is an ideal unicycle. In the _realistic_ game it is a
-differential drive with inertia, 100 ms of delay and 2 cm of pose error. The QP filter corrects a Gaussian policy's action, CBF-Beta samples only from the safe set, and BarrierNet learns each constraint's gain. The guard checks the result of each.
+differential drive with inertia, 100 ms of delay and 2 cm of pose error. The QP filter corrects a Gaussian policy's action, CBF-Beta samples only from the safe set, and BarrierNet learns each constraint's gain. The backup check then tests the result of each.
 Plain PPO, PPO with a fixed price on contact, and PPO-Lagrangian have no protection. All six share one recovery from stalls, and have 10 seeds of a million steps. Each one's learning rate and its gain, penalty or cost limit were searched until no neighbouring setting was better.
 
 #results("safety_capture", (
@@ -14,7 +14,7 @@ Plain PPO, PPO with a fixed price on contact, and PPO-Lagrangian have no protect
 
 #let contacts(method) = cell("safety_contacts", "contacts in training, all seeds", scenario: "cluttered", method: method)
 #let advice(column) = ("cluttered", "realistic").map(name => cell("safety_advice", column, scenario: name)).dedup().join(" and ")
-#finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and penalties do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the guard acted on
+#finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and penalties do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the backup check acted on
   #percent("guard-is-rare", digits: 2)% of their steps. In clutter, PPO had #contacts("PPO") steps of contact in training, summed over its seeds, the penalty #contacts("PPO + penalty") and PPO-Lagrangian #contacts("PPO-Lagrangian") (@curves).]
 We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). A tie needs an equivalence test, within 5 points and 1.5 s.
 In these two games the methods ruled out are #advice("ruled out"), the ties shown are #advice("shown to tie"), and the recommendation is the #advice("method").
@@ -23,8 +23,8 @@ In these two games the methods ruled out are #advice("ruled out"), the ties show
 
 #let effect(part, given) = cell("parts_effects", "effect", digits: 0, part: part, given: given)
 #let touches(parts) = num(values("parts_factorial", "contacts in training", parts: parts).map(int).sum(default: 0), digits: 0)
-#finding("guard-suffices", "barriers-suffice")[*What each part is worth.* A factorial switches the guard, each method's own barrier and the recovery on and off (@factorial). The guard alone allows no contact. With their barriers alone, as
-  published, the methods had #touches("barrier") contacts in training, though nothing proves that. With the recovery too they had #touches("barrier + recovery") in all, which the guard removes. For the QP filter, CBF-Beta and BarrierNet, the barrier adds
+#finding("guard-suffices", "barriers-suffice")[*What each part is worth.* A factorial switches the backup check, each method's own barrier and the recovery on and off (@factorial). The backup check alone allows no contact. With their barriers alone, as
+  published, the methods had #touches("barrier") contacts in training, though nothing proves that. With the recovery too they had #touches("barrier + recovery") in all, which the backup check removes. For the QP filter, CBF-Beta and BarrierNet, the barrier adds
   #effect("barrier", "with the recovery") points of capture rate beside the recovery, and #effect("barrier", "without the recovery") without it.]
 #let long(scenario, method) = cell("parts_long", "capture (%)", scenario: scenario, method: method, ..("steps (millions)": "3"))
 
@@ -42,6 +42,6 @@ Nor do we show that this task needs learning: in an informal trial, a short scri
   Against an evader that is 30% slower, the share is #share("realistic, slower evader")%.]
 
 #let bench(method, column) = cell("benchmark_results", column, digits: 2, method: method)
-#finding("benchmark-no-cost", "benchmark-return", "benchmark-control")[*On a public benchmark,* Safety-Gymnasium's PointGoal1 @safetygymnasium, PPO behind the stopping check earns #bench("ours, behind the filter", "return") with no cost, in training or in test. That interval is over seeds alone, and widens if the 30 shared episodes count too.
+#finding("benchmark-no-cost", "benchmark-return", "benchmark-control")[*On a public benchmark,* Safety-Gymnasium's PointGoal1 @safetygymnasium, PPO behind the backup check earns #bench("ours, behind the filter", "return") with no cost, in training or in test. That interval is over seeds alone, and widens if the 30 shared episodes count too.
   Without the filter it earns #bench("ours, with no filter", "return") at a cost of #bench("ours, with no filter", "cost"). The published PPO-Lagrangian earns #bench("PPO-Lagrangian, published", "return") at #bench("PPO-Lagrangian, published", "cost") @omnisafe.
-  This is no contest between algorithms. Our filter knows the hazards' positions, the robot's pose and a model of its motion, in which the policy also pre-trains. The published methods know only their sensors.]
+  This does not rank the algorithms. Our filter knows the hazards' positions, the robot's pose and a model of its motion, in which the policy also pre-trains. The published methods know only their sensors.]

@@ -9,7 +9,7 @@ For each finding of the abstract and of the repository's README, this is the lea
   (
     ([No filtered robot touches anything], [they never come close, or the referee is blind], [`ramming`: it counts the steps near a hazard, and the same cases touch or are stopped when a bound is undeclared. `safety`: the game's referee does count PPO's contacts. It is all simulation, and we say so.]),
     ([Penalties still touch], [they are untuned, or undertrained], [`safety-tuning` searches the price and the limit. `safety-long` trains three times as long.]),
-    ([No test ranks the barrier methods], [there are too few seeds, or the guard does all the work], [Conceded in part: we claim no tie. `safety-factorial` takes the guard away.]),
+    ([No test ranks the barrier methods], [there are too few seeds, or the backup check does all the work], [Conceded in part: we claim no tie. `safety-factorial` takes the backup check away.]),
     ([A filter starts quicker], [that is the recovery from stalls], [All arms have it, and `safety-factorial` switches it off. Much of the lead needs both.]),
     ([Filtered learners capture often], [a script would too], [Conceded. No stored run has one, and in an informal trial a short script behind the filter did at least as well.]),
     ([PointGoal1 at no cost], [the task is easy, or we know more], [`safety-gym` has a cost without the filter. That we know more is conceded.]),

@@ -7,14 +7,14 @@
 A unicycle at $p$ with unit heading $e$ holds a command $u = (v, omega)$ for $Delta t$, with $0 <= v <= v_max$ and $|omega| <= omega_max$. It knows its pose, has no delay, and the hazards are convex and stand still. The filter executes the command nearest to the wanted one that meets
 two constraints for each hazard. The _steering constraint_ is the usual barrier condition at a point $q = p + ell e$ ahead of the robot, with $h = c(q) - ell$ and $n$ taken at $q$:
 $ n dot (v e + ell omega e_perp) >= - gamma / (Delta t) max(h, 0), quad 0 < gamma <= 1. $
-It holds only to first order, and its errors add up. So a _guard constraint_ bounds the body's own motion. Within a step the heading stays within $omega_max Delta t$ of $e$, so $n dot e$ is at least
+It holds only to first order, and its errors add up. So a _backup constraint_ bounds the body's own motion. Within a step the heading stays within $omega_max Delta t$ of $e$, so $n dot e$ is at least
 $m = cos(min(pi, angle(n, e) + omega_max Delta t))$. With $eta = 10^(-9)$ m for rounding, the constraint is
-$ m v Delta t >= - max(c - eta, 0). $ <guard>
+$ m v Delta t >= - max(c - eta, 0). $ <backup>
 
-*Theorem 2.* The constraints always allow a command. If every executed command meets @guard, a robot that starts clear stays clear at all times, and one that starts in contact goes no deeper.
+*Theorem 2.* The constraints always allow a command. If every executed command meets @backup, a robot that starts clear stays clear at all times, and one that starts in contact goes no deeper.
 
 _Proof._ No right-hand side is above zero, so $u = (0, 0)$ meets every constraint. For $t in [0, Delta t]$, $n dot (p(t) - p) = v integral_0^t n dot e(s) dif s >= m v t$, and a convex $c$ lies above its tangent, so $c(p(t)) >= c + m v t$. If $m >= 0$, that is at least $c$. If not, it is least at
-$t = Delta t$, where @guard bounds it by $c - max(c - eta, 0)$. Either way $c(p(t)) >= min(c, eta)$, and induction over the steps ends the proof. Two filtered robots each keep a guard constraint on half of the gap between them. #h(1fr) $square$
+$t = Delta t$, where @backup bounds it by $c - max(c - eta, 0)$. Either way $c(p(t)) >= min(c, eta)$, and induction over the steps ends the proof. Two filtered robots each keep a backup constraint on half of the gap between them. #h(1fr) $square$
 
 == The two shields <shields>
 
