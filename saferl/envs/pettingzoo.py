@@ -308,7 +308,7 @@ class ParallelGame:
             "episode_return": earned,
             "length": np.array([len(episode.moves) for episode in episodes]),
             "success": (earned > 0).astype(int),
-            "collisions": np.array([episode.costs[side] for episode in episodes]),
+            "cost": np.array([episode.costs[side] for episode in episodes]),
         }
 
     def render(self, index: int) -> Any:

@@ -137,6 +137,7 @@ SELFPLAY = Experiment(
     replay=_replay,
     tolerances={"success": 0.05},
     quick={"timesteps": 100_000, "cold_start": 4000, "phases": 8, "resolution": 24, **_FEW_GAMES},
+    labels={"population": ("PSRO", "#44AA99")},  # as its stored folders are named
     config=SelfPlayConfig,
 )
 

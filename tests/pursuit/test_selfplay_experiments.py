@@ -14,6 +14,7 @@ from saferl.pursuit.selfplay_experiments import SELFPLAY, ExploitConfig, SelfPla
 from saferl.runner.notebooks import execute, find_notebook
 from saferl.runner.studies import STUDIES
 from saferl.runs.folders import Run, read_config
+from saferl.runs.migration import migrate
 from saferl.selfplay.attack import AttackPlan
 from saferl.selfplay.loop import TUNED, SelfPlayPlan
 from saferl.selfplay.profiles import Mixture, freeze, profile_files
@@ -21,6 +22,7 @@ from saferl.selfplay.responses import FULL_ATTACK
 
 # These decide what is measured or kept, and not what is learned.
 ASIDE = {"seed", "target", "rivals", "convergence", "pictures", "resolution"}
+HELPED = {"game": "chase", "oracle_share": 0.5, "refresh_every": 320_000, "resolution": 80}
 
 
 @pytest.mark.parametrize(
@@ -76,3 +78,19 @@ def test_a_run_that_used_a_removed_parameter_is_still_evaluated(tmp_path, monkey
     assert len(SELFPLAY.replay(parameters, folder)) == 4
     evaluate_checkpoint(folder / "evader.pt", episodes=4, out=tmp_path / "scored")
     assert (tmp_path / "scored/episodes.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("experiment", "old", "left"),
+    [
+        ("train_selfplay", {"rate_every": 1000, "sparring_resolution": 44}, set()),
+        ("train_selfplay", HELPED | {"sparring_resolution": 36}, set()),
+        ("train_selfplay", HELPED | {"sparring_resolution": 44}, {"sparring_resolution"}),
+        ("exploit", {"encoder": "flat", "width": 64, "planted": False}, set()),
+        ("exploit", {"encoder": "flat", "width": 32, "planted": True}, {"width", "planted"}),
+    ],
+)
+def test_an_old_run_is_one_of_today_s_unless_a_removed_parameter_shaped_it(experiment, old, left):
+    new = migrate({"format_version": 1, "experiment": experiment, "parameters": old})["parameters"]
+    config = ExploitConfig if experiment == "exploit" else SelfPlayConfig
+    assert new.keys() - config.model_fields.keys() == left

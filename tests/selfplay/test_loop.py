@@ -25,7 +25,6 @@ PLAN = SelfPlayPlan(
     timesteps=6000,
     phases=4,
     cold_start=400,
-    eta=0,
     envs=20,
     episodes=10,
 )

@@ -138,7 +138,7 @@ def test_a_team_may_split_its_reward():
     for _ in range(5):
         game.step({"puller": np.zeros((1, 2)), "holder": -np.ones((1, 1))})
     assert game.report("puller", [0])["episode_return"] == 2 * (10 - 6) + 3 * (5 - 6)
-    assert np.isnan(game.report("puller", [0])["collisions"])
+    assert np.isnan(game.report("puller", [0])["cost"])
 
 
 @pytest.mark.parametrize(
