@@ -15,7 +15,7 @@ from pathlib import Path
 
 from . import commands, compare
 from ..core.errors import SafeRLError
-from ..scoring.options import OPTIONS
+from ..scoring.options import FIELDS, Subject
 
 # %% ../../nbs/lib/app/02_cli.ipynb #939c1e8a
 _MANY: dict = {"action": "append", "default": []}
@@ -75,27 +75,26 @@ def _sweep_arguments(sweep: argparse.ArgumentParser) -> None:
 
 
 # %% ../../nbs/lib/app/02_cli.ipynb #5dff8c85
+_METAVARS = {"env": "ID", "normaliser": "FILE", "out": "DIR", "video": "KIND", "wrap": "WHICH"}
+_SPELLINGS = {"checkpoint": ["checkpoint"], "normaliser": ["--normaliser", "--normalizer"]}
+
+
 def _evaluate_arguments(evaluate: argparse.ArgumentParser) -> None:
     add = evaluate.add_argument
     evaluate.epilog = "The environment's preset in settings.ini comes before the defaults shown."
-    add("checkpoint", help="a saferl run or checkpoint, a Stable-Baselines3 zip or a CleanRL model")
-    add("--env", metavar="ID", help="a Gymnasium id; by default inferred from the run or the path")
-    add("--out", metavar="DIR", help="the folder to write; by default a new one among the trials")
-    for name, option in OPTIONS.items():
-        about = f"{option.metadata['about']} ({option.default})"
-        flag = f"--{name.replace('_', '-')}"
-        if option.type is bool:
-            add(flag, action="store_const", const=True, help=about)
+    for name, field in (Subject.model_fields | FIELDS).items():
+        flags = _SPELLINGS.get(name, [f"--{name.replace('_', '-')}"])
+        shown = name in FIELDS and field.default != ""
+        about = f"{field.description} ({field.default})" if shown else field.description
+        if field.annotation is bool:
+            add(*flags, action="store_const", const=True, help=about)
         elif name == "video":
-            add(flag, nargs="?", const="single", metavar="KIND", help=about)
-        elif option.type is str:
-            add(flag, metavar="KEY", help=option.metadata["about"])
+            add(*flags, nargs="?", const="single", metavar=_METAVARS[name], help=about)
         else:
-            add(flag, metavar="WHICH" if name == "wrap" else "N", help=about)
+            usual = name.rpartition("_")[2].upper() if field.annotation is str else "N"
+            add(*flags, metavar=_METAVARS.get(name, usual), help=about)
     add("--sampled", dest="deterministic", action="store_const", const=False, help="sample actions")
     add("--repeat", dest="batches", action="store_const", const=0, help="repeat until Ctrl-C")
-    add("--follow", action="store_true", help="score each checkpoint of a run that is training")
-    add("--normaliser", "--normalizer", metavar="FILE", help="a saved VecNormalize, or none")
     add("--set", metavar="name=value", help="an override of the environment; repeatable", **_MANY)
     add("--before-batch", metavar="MODULE:FUNCTION", help="changes the overrides for each batch")
     about = "registers an env, format or experiment"

@@ -27,9 +27,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..core.errors import InputError
+from ..core.errors import InputError, SafeRLError, unknown
 from ..core.settings import load_settings
-from ..scoring.options import OPTIONS, check_options, naming_flags, parse_value
+from ..scoring.options import FIELDS, Subject, check_options, parse_value, reword
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #c7707831
@@ -139,11 +139,16 @@ def sweep_command(arguments: Namespace) -> int:
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #da9b4cc8
+def _as_flag(name: str, value: str) -> str:
+    return f"--{'set' if name == 'overrides' else name.replace('_', '-')} {value}".strip()
+
+
 def evaluate_command(arguments: Namespace) -> int:
     from saferl.runs.experiments import import_named
 
-    overrides = {name: parse_value(text) for name, text in assignments(arguments.set).items()}
-    options = check_options({name: getattr(arguments, name) for name in OPTIONS})
+    given = check_options({name: getattr(arguments, name) for name in FIELDS})
+    given |= {name: getattr(arguments, name) for name in (*Subject.model_fields, "quiet")}
+    given["overrides"] = {n: parse_value(text) for n, text in assignments(arguments.set).items()}
     if not arguments.quiet:
         print(f"Loading {arguments.checkpoint}", flush=True)
     for module in arguments.imports:
@@ -154,11 +159,10 @@ def evaluate_command(arguments: Namespace) -> int:
 
     from saferl.scoring.evaluation import evaluate_checkpoint
 
-    given = {name: getattr(arguments, name) for name in ("out", "normaliser", "follow", "quiet")}
-    given |= options | {"overrides": overrides, "before_batch": hook}
     try:
-        with naming_flags():
-            evaluate_checkpoint(arguments.checkpoint, arguments.env, **given)
+        evaluate_checkpoint(**given, before_batch=hook)
+    except SafeRLError as error:
+        raise SafeRLError(reword(str(error), _as_flag)) from error
     except KeyboardInterrupt:
         print("saferl: interrupted. To carry on, give the same folder as --out.", file=sys.stderr)
         return 130

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = [
-    "BLOCK",
+    "SCORED_BLOCK",
     "EVALUATION_VERSION",
     "FILES",
     "scored",
@@ -46,7 +46,7 @@ from ..runs.folders import data_files, differences, fingerprint, lock_folder
 from ..runs.provenance import provenance
 
 # %% ../../nbs/lib/evaluation/02_records.ipynb #0e2780c0
-BLOCK = 50  # episodes
+SCORED_BLOCK = 50  # episodes
 
 
 def _ended(table: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +60,9 @@ def scored(table: pd.DataFrame, batch_size: int) -> pd.DataFrame:
     first = 0 if "checkpoint" in rows else rows.batch * batch_size  # checkpoints share episodes
     place = rows.groupby("batch").cumcount()
     unbroken = (rows.episode - first == place).groupby(rows.batch).transform("sum")
-    return rows[place < unbroken.where(unbroken == batch_size, unbroken // BLOCK * BLOCK)]
+    return rows[
+        place < unbroken.where(unbroken == batch_size, unbroken // SCORED_BLOCK * SCORED_BLOCK)
+    ]
 
 
 # %% ../../nbs/lib/evaluation/02_records.ipynb #c443f8ac

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = [
     "ALLOWED",
-    "MAX_FRAMES",
+    "MAX_STACK",
     "TimeFeature",
     "History",
     "ActionSmoothing",
@@ -29,9 +29,9 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ..core.checks import require_range
+from ..core.checks import Count, checked, require_range
 from ..core.errors import InputError
-from ..envs.gym_world import COST_KEYS, Gauge
+from ..envs.gym_world import Gauge
 from ..envs.named import mask_velocity
 
 
@@ -136,7 +136,7 @@ class Costed(gymnasium.ObservationWrapper):
 
     def __init__(self, env: gymnasium.Env, cost_key: str = "") -> None:
         super().__init__(env)
-        self.cost_gauge = Gauge(cost_key, COST_KEYS)
+        self.cost_gauge = Gauge("cost", cost_key)
 
     def observation(self, observation: Any) -> Any:
         return observation
@@ -145,9 +145,9 @@ class Costed(gymnasium.ObservationWrapper):
 class FrameSkip(gymnasium.Wrapper):
     """Repeats each action `skip` times, and adds up the rewards and the costs."""
 
-    def __init__(self, env: gymnasium.Env, skip: int = 4) -> None:
+    @checked
+    def __init__(self, env: gymnasium.Env, skip: Count = 4) -> None:
         super().__init__(env if env.has_wrapper_attr("cost_gauge") else Costed(env))
-        require_range(1, whole=True, skip=skip)
         self._skip, self._gauge = skip, self.get_wrapper_attr("cost_gauge")
 
     def step(self, action: Any) -> Any:
@@ -318,7 +318,7 @@ def apply_wrappers(
 
 
 # %% ../../nbs/lib/loaders/01_wrappers.ipynb #aa62854c
-MAX_FRAMES = 1000
+MAX_STACK = 1000
 _IDLE = re.compile(
     r"(stable_baselines3|gymnasium|gym|rl_zoo3|utils)\.([\w.]+\.)?"
     r"(Monitor|VecMonitor|VecCheckNan|RecordEpisodeStatistics|DelayedRewardWrapper)"
@@ -343,5 +343,5 @@ def read_wrappers(config: Mapping[str, Any], source: str) -> tuple[list[Wrapper]
         frames = wrappers.pop().keywords["n_stack"]
     known = [wrapper.keywords for wrapper in wrappers if wrapper.maker]
     for length in (frames, *(k.get(name, 1) for k in known for name in ("horizon", "stack_size"))):
-        require_range(1, MAX_FRAMES, "[]", True, **{f"{source}: the frames in a stack": length})
+        require_range(1, MAX_STACK, "[]", True, **{f"{source}: the frames in a stack": length})
     return wrappers, frames

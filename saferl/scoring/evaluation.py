@@ -23,7 +23,6 @@ from ..core.files import cannot_write, checksum, write_json
 from ..core.progress import deferring_interrupts
 from ..core.protocols import cost_column
 from ..core.settings import load_settings, shown_path, user_path
-from ..envs.gym_world import never_reported
 from ..envs.named import Environment, explain_error
 from ..evaluation.evaluator import MAX_EPISODES
 from ..evaluation.film import frame_of
@@ -114,12 +113,9 @@ def _closing(summary: dict[str, Any], folder: Path) -> Iterator[str]:
 
 
 def _require_named_keys(factory: EnvironmentFactory, rows: pd.DataFrame) -> None:
-    for column, option in ((cost_column(rows), "cost_key"), ("success", "success_key")):
-        key = getattr(factory.plan.options, option)
-        if key and rows[column].isna().all():
-            if hasattr(factory.built, "require_reported"):
-                factory.built.require_reported()  # which also says what was reported
-            raise never_reported(option, key)
+    for gauge in () if factory.plan.record else factory.built.gauges:
+        if rows[gauge.column].isna().all():
+            gauge.require_seen()
 
 
 # %% ../../nbs/lib/scoring/04_evaluation.ipynb #b6da2d85

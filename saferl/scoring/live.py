@@ -8,7 +8,6 @@ __all__ = ["MAX_VIDEO_BYTES", "plot_returns", "Screen", "Board", "Live"]
 # %% ../../nbs/lib/scoring/05_live.ipynb #dd41938c
 import html
 import io
-import re
 import subprocess
 import sys
 import threading
@@ -32,7 +31,7 @@ from ..evaluation.film import frame_of, grid
 from ..evaluation.records import FILES, describe_score
 from .batch import Progress
 from .evaluation import Evaluation
-from .options import FIELDS
+from .options import reword
 
 
 # %% ../../nbs/lib/scoring/05_live.ipynb #9ed6c2d2
@@ -59,18 +58,16 @@ def plot_returns(returns: np.ndarray, steps: np.ndarray | None = None) -> bytes:
 
 
 # %% ../../nbs/lib/scoring/05_live.ipynb #32788e25
-_LABELS = {n: f"the {n.replace('_', ' ')} field" for n in (*FIELDS, "overrides", "normaliser")}
-_LABELS |= {"env": "the environment field", "import": "an import in another cell"}
-
-
-def _reword(message: str) -> str:
-    message = re.sub(r'`(\w+)="([^`]*)"`', r"\2 in `\1`", message)
-    return re.sub(r"`(\w+)`", lambda found: _LABELS.get(found[1], found[0]), message)
+def _as_field(name: str, value: str) -> str:
+    if name == "import":
+        return "an import in another cell"
+    field = f"the {'environment' if name == 'env' else name.replace('_', ' ')} field"
+    return f"{value} in {field}" if value else field
 
 
 def _lines(lines: list[str], colour: str = "inherit") -> str:
     """Messages as HTML, in the form's own words."""
-    text = "<br>".join(html.escape(_reword(line)) for line in lines)
+    text = "<br>".join(html.escape(reword(line, _as_field)) for line in lines)
     return text and f"<div style='color:{colour};line-height:1.5'>{text}</div>"
 
 

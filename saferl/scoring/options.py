@@ -5,29 +5,27 @@
 # %% auto #0
 __all__ = [
     "FIELDS",
-    "OPTIONS",
     "EvaluationConfig",
     "EVALUATION",
     "parse_value",
     "parse_overrides",
     "Options",
+    "Subject",
     "check_options",
     "resolve_options",
-    "naming_flags",
+    "reword",
 ]
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #10c7cd84
 import ast
-import contextlib
 import re
-from collections.abc import Iterator, Mapping
-from types import SimpleNamespace
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, create_model
 
 from ..core.checks import Count, NonNegative, Seed, Share, Size
-from ..core.errors import InputError, SafeRLError
+from ..core.errors import InputError
 from ..core.parameters import Config, param
 from ..core.settings import load_preset
 from ..runs.experiments import Experiment
@@ -93,10 +91,17 @@ class Options(Config):
 
 
 FIELDS = {name: field for name, field in Options.model_fields.items() if name != "overrides"}
-OPTIONS = {
-    name: SimpleNamespace(metadata={"about": f.description}, default=f.default, type=f.annotation)
-    for name, f in FIELDS.items()
-}
+
+
+# %% ../../nbs/lib/scoring/00_options.ipynb #5bf0f86e
+class Subject(Config):
+    """What to evaluate."""
+
+    checkpoint: str = param("", "a run folder or a policy file")
+    env: str = param("", "a Gymnasium id; by default inferred from the run or the path")
+    normaliser: str = param("", "a saved VecNormalize, or none; by default the policy's own")
+    follow: bool = param(False, "score each new checkpoint of a run that is still training")
+    out: str = param("", "the folder to write; by default a new one among the trials")
 
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #9a3d43cc
@@ -123,35 +128,26 @@ def resolve_options(environment: str, given: Mapping[str, Any] | None = None) ->
 
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #9c286325
-@contextlib.contextmanager
-def naming_flags() -> Iterator[None]:
-    """Errors that are raised inside name the flags of `saferl evaluate`, and not arguments."""
-    flags = {name: name.replace("_", "-") for name in (*FIELDS, "env", "normaliser", "import")}
-    flags["overrides"] = "set"
-    try:
-        yield
-    except SafeRLError as error:
-        named = re.compile(rf"""`({"|".join(flags)})(?:="([^`]*)")?`""")
-        error.args = (named.sub(lambda m: f"--{flags[m[1]]} {m[2] or ''}".strip(), str(error)),)
-        raise
+_NAMED = re.compile(r'`(\w+)(?:="([^`]*)")?`')
+
+
+def reword(message: str, spell: Callable[[str, str], str]) -> str:
+    """`message`, with `spell(name, value)` for each argument that it names. The value may be ""."""
+    known = {*Subject.model_fields, *Options.model_fields, "import"}
+    return _NAMED.sub(lambda m: spell(m[1], m[2] or "") if m[1] in known else m[0], message)
 
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #92d2e389
-class _Subject(Config):
-    in_cell = ("checkpoint", "env", "overrides", "normaliser", "follow", "episodes", "seed")
+class _Cell(Subject):
+    in_cell = ("checkpoint", "env", "normaliser", "follow", "overrides", "episodes", "seed")
     in_cell += ("deterministic", "max_steps", "video", "out")
 
-    checkpoint: str = param("", "a run folder or a policy file; by default the first stored run")
-    env: str = param("", "a Gymnasium id; by default inferred from the run or the path")
     overrides: str | dict = param("", "keywords of the environment, as name=value name=value")
-    normaliser: str = param("", "a saved VecNormalize, or none; by default the policy's own")
-    follow: bool = param(False, "score each new checkpoint of a run that is still training")
-    out: str = param("", "the folder to write; by default a new one among the trials")
 
 
 _UNSET: dict[str, Any] = {
     name: (field.rebuild_annotation() | None, param(None, str(field.description)))
     for name, field in FIELDS.items()
 }
-EvaluationConfig = create_model("EvaluationConfig", __base__=_Subject, **_UNSET)
+EvaluationConfig = create_model("EvaluationConfig", __base__=_Cell, **_UNSET)
 EVALUATION = Experiment("evaluate_policy", config=EvaluationConfig)

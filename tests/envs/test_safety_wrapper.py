@@ -3,7 +3,6 @@ from collections import deque
 import gymnasium
 import numpy as np
 import pytest
-import shapely
 from gymnasium import spaces
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common import env_checker
@@ -144,17 +143,25 @@ def test_a_start_that_no_stop_can_save_is_refused():
         env.step(np.zeros(2))
 
 
+def ranges(angles, state):
+    """How far the walls and the disc of `HAZARDS` are along each ray."""
+    here, rays = complex(*state[:2]), np.exp(1j * (state[2] + angles))
+    parts = np.stack([rays.real, rays.imag])
+    walls = ((2 * np.sign(parts) - state[:2, None]) / parts).min(axis=0)
+    centre = (1 - here) / rays  # of the disc, in each ray's frame
+    hit = (centre.real > 0) & (abs(centre.imag) < 0.4)
+    return np.where(hit, centre.real - np.sqrt(abs(0.4**2 - centre.imag**2)), walls)
+
+
 @pytest.mark.parametrize("rows", [False, True])
-def test_a_lidar_alone_keeps_it_safe(sim, rows):
-    room = shapely.box(-3, -3, 3, 3) - shapely.box(-2, -2, 2, 2)
-    solid = room | shapely.Point(1, 0).buffer(0.4)
+def test_a_lidar_alone_keeps_it_safe(rows):
     safe = SafetyFilter(DiffDrive(), lidar=Lidar(np.linspace(-2.3, 2.3, 200)))
     env = SafetyWrapper(
         Yard(DiffDrive()),
         safe,
         lambda env: env.state,
         rows=rows,
-        scan=lambda env: sim.ranges(safe.lidar, env.state, solid),
+        scan=lambda env: ranges(safe.lidar.angles, env.state),
         clear=0.1,
     )
     steps = [info for _, info in play(env, 2)]
