@@ -29,7 +29,7 @@ from saferl.runner.notebooks import find_notebook
 from saferl.runs.folders import Run, find_runs, read_config
 from saferl.scoring.evaluation import Evaluation, evaluate_checkpoint
 from saferl.scoring.options import FIELDS, resolve_options
-from saferl.selfplay.matches import play_match as play
+from saferl.selfplay.matches import play_match
 from saferl.selfplay.profiles import Mixture, freeze, load_profile, profile_files
 
 ROOT = Path(__file__).parents[2]
