@@ -31,7 +31,7 @@ from .plants import Faults
 from .scenes import Scene, Trial, head_along, spatial
 from ..core.checks import Count, Seed, checked
 from ..core.progress import progress_bar
-from ..safety.inertia import Car, DiffDrive, PointMass
+from ..safety.robots import Car, DiffDrive, PointMass
 
 
 # %% ../../nbs/lib/benchmarks/05_arrivals.ipynb #a3563b15

@@ -75,12 +75,11 @@ from ..pursuit.envs import make_world as make_pursuit
 from ..pursuit.game_specs import arena, arena_rules
 from ..pursuit.rules import Player
 from ..readers.tracks import read_tracks
+from ..safety.barriers import Barrier
 from ..safety.filter import SafetyFilter
 from ..safety.hazards import Arena, Disc
-from ..safety.ideal import Barrier
-from ..safety.inertia import DiffDrive
 from ..safety.layer import QPLayer
-from ..safety.robots import Unicycle
+from ..safety.robots import DiffDrive, Unicycle
 from ..scoring.evaluation import evaluate_checkpoint
 from ..selfplay.profiles import Mixture, freeze
 from ..selfplay.responses import Side

@@ -27,7 +27,7 @@ from .scenes import ROOM, Scene, Trial
 from ..core.errors import RunError
 from ..core.progress import progress_bar
 from ..core.settings import load_settings
-from ..safety.inertia import PointMass
+from ..safety.robots import PointMass
 
 # %% ../../nbs/lib/benchmarks/09_filter.ipynb #0845f0fb
 POINT_MASS = PointMass()

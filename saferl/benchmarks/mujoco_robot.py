@@ -26,10 +26,9 @@ from ..core.progress import progress_bar
 from ..safety.drive_logs import manoeuvres
 from ..safety.filter import SafetyFilter
 from ..safety.fitting import RobotFit, fit_robot
-from ..safety.hazards import Disc, Hazard
-from ..safety.inertia import DiffDrive
-from ..safety.shapes import Box
-from ..safety.status import Status
+from ..safety.hazards import Box, Disc, Hazard
+from ..safety.monitor import Status
+from ..safety.robots import DiffDrive
 
 
 # %% ../../nbs/lib/benchmarks/07_mujoco_robot.ipynb #967ebec1

@@ -35,9 +35,8 @@ from .plants import Faults
 from .scenes import BOUNDS, SHAPES, Scene, Trial, head_along
 from ..core.checks import Count, Seed, checked
 from ..core.progress import progress_bar
-from ..safety.inertia import Car, DiffDrive, PointMass
-from ..safety.robots import Robot, Unicycle
-from ..safety.status import Status
+from ..safety.monitor import Status
+from ..safety.robots import Car, DiffDrive, PointMass, Robot, Unicycle
 
 # %% ../../nbs/lib/benchmarks/04_ramming.ipynb #081da4b4
 ROBOTS = ("DiffDrive", "PointMass 2D", "PointMass 3D", "Car", "Unicycle")

@@ -29,9 +29,8 @@ from .referee import Body, Solids, gaps, least_gaps, nearest
 from ..core.errors import require_known
 from ..safety.filter import SafetyFilter
 from ..safety.grids import Grid
-from ..safety.hazards import Arena, Disc, Hazard
+from ..safety.hazards import Arena, Ball, Box, Cuboid, Disc, Hazard, Points, Polygon
 from ..safety.lidar import Lidar
-from ..safety.shapes import Ball, Box, Cuboid, Points, Polygon
 
 # %% ../../nbs/lib/benchmarks/03_scenes.ipynb #cc66ee59
 ROOM = 10.0  # m

@@ -16,7 +16,7 @@ from .bicycle import BRAKE, CORNERING, LENGTH, WIDTH, Pair, slip_limit, slip_ste
 from .models import WORST_BRAKE, rss_gap
 from .rules import FULL_LOCK, LANE_WIDTH, ROAD_DT, ROAD_SIGHT
 from .traffic import half_width, lane_at, neighbour, nth_from
-from ..safety.qp import solve
+from ..safety.qp import solve_two
 
 
 # %% ../../nbs/lib/driving/06_shield.ipynb #cf0bea20
@@ -153,7 +153,7 @@ def shield(
     G[2, 0], G[2, 1], h[2] = 0.0, 1.0, left
     G[3, 0], G[3, 1], h[3] = 0.0, -1.0, -right
     _side_constraints(qp, ego, edges, boxed, safe)
-    acceleration, slip, _, _ = solve(wanted[0], wanted[1], BRAKE**-2, limit**-2, G, h)
+    acceleration, slip, _, _ = solve_two(wanted[0], wanted[1], BRAKE**-2, limit**-2, G, h)
     if not math.isnan(slip) and min(_slack(ego, edges, acceleration, slip)) >= -1e-12:
         return acceleration, slip, False
     return safe[0], safe[1], False

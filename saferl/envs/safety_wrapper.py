@@ -19,10 +19,10 @@ from numpy.typing import ArrayLike
 from ..core.errors import InputError
 from ..core.protocols import World, complete
 from ..safety.arrays import floats, vectors
+from ..safety.assumptions import AssumptionError
+from ..safety.barriers import ideal_barrier
 from ..safety.filter import SafetyFilter
 from ..safety.hazards import hazard_list
-from ..safety.ideal import ideal_barrier
-from ..safety.probes import AssumptionError
 
 
 # %% ../../nbs/lib/envs/02_safety_wrapper.ipynb #a3007dc4

@@ -16,8 +16,7 @@ from ..core.protocols import Observation
 from .actors import Actor, require_feasible
 from ..safety.arrays import require_gamma
 from ..safety.layer import QPLayer
-from ..safety.polygon import with_box
-from ..safety.qp import Projection, project
+from ..safety.qp import Projection, project, with_box
 
 # %% ../../nbs/lib/learning/02_barriernet.ipynb #0b19f903
 _SLACK = 1e-6

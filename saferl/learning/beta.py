@@ -14,7 +14,7 @@ from torch.nn.functional import softplus
 from ..core.protocols import Observation
 from .actors import Actor, require_feasible
 from ..safety.arrays import require_gamma
-from ..safety.polygon import onto_polygon
+from ..safety.qp import onto_polygon
 
 # %% ../../nbs/lib/learning/01_beta.ipynb #5831cda6
 _EDGE = 1 - 2e-6

@@ -20,8 +20,7 @@ from .agents import Agent
 from .barriernet import BarrierActor
 from .beta import BetaActor
 from .ppo import PPOLearner, PPOSettings
-from ..safety.polygon import with_box
-from ..safety.qp import project
+from ..safety.qp import project, with_box
 
 
 # %% ../../nbs/lib/learning/07_methods.ipynb #fa3d4082

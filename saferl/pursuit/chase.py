@@ -34,7 +34,8 @@ from ..core.protocols import Outcome
 from .game import MAX_GAMES, arena_frame, checked_actions
 from .rules import ROLES, Rules
 from .state import uniform
-from ..safety.robots import advance, to_body
+from ..safety.barriers import to_body
+from ..safety.robots import drive_arc
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #0fbd0124
 CHASE_DT, CAPTURE, LONGEST = 0.1, 0.5, 20.0  # s, m, s
@@ -49,7 +50,7 @@ def move_robot(side: int, pose: Pose, speed: float, turn: float) -> Pose:
     """One robot's pose after an action in [-1, 1]."""
     v = (min(max(speed, -1.0), 1.0) + 1) / 2 * SPEEDS[side]
     omega = min(max(turn, -1.0), 1.0) * TURN_RATES[side]
-    return advance(pose[0], pose[1], pose[2], pose[3], v, omega, CHASE_DT)
+    return drive_arc(pose[0], pose[1], pose[2], pose[3], v, omega, CHASE_DT)
 
 
 @inline

@@ -21,13 +21,19 @@ import numpy as np
 
 from ..core.jit import Record, inline
 from .state import ALWAYS, BACKUP, FULL, IF_FILTERED, NEVER, OFF, STEERING, GameState
-from ..safety.barriers import SKIN, guard_row, steering_row
+from saferl.safety.barriers import (
+    NEAR,
+    SKIN,
+    STALL_PACE,
+    backup_constraint,
+    escape_turn,
+    snap,
+    steering_constraint,
+    to_body,
+)
 from ..safety.hazards import disc_distance, wall_distance
-from ..safety.ideal import settle
-from ..safety.qp import solve
-from ..safety.robots import escape_turn, to_body
-from ..safety.stalls import NEAR, STALL_PACE
-from ..safety.status import Status
+from ..safety.monitor import Status
+from ..safety.qp import solve_two
 
 # %% ../../nbs/lib/pursuit/03_control.ipynb #b12a37e2
 WALLS = 4
@@ -54,7 +60,7 @@ def hazard_constraint(
     distance, nx, ny = hazard_distance(rules, discs, hazard, x, y)
     ahead, left = to_body(nx, ny, robot.seen_cos, robot.seen_sin)
     clearance = distance - body.radius - body.margin
-    G_v, G_omega, h_gain = steering_row(clearance, ahead, left, body.lookahead, rules.dt)
+    G_v, G_omega, h_gain = steering_constraint(clearance, ahead, left, body.lookahead, rules.dt)
     return G_v, G_omega, h_gain, clearance - body.lookahead
 
 
@@ -75,7 +81,7 @@ def speed_limit(state: GameState, i: int, side: int) -> tuple[float, float, floa
             clearance = (distance - size) / 2
         ahead, left = to_body(nx, ny, robot.seen_cos, robot.seen_sin)
         if clearance <= 2 * limit * rules.dt + SKIN:  # else out of reach, whatever the heading
-            G_v, h = guard_row(clearance, ahead, left, body.fan, rules.dt)
+            G_v, h = backup_constraint(clearance, ahead, left, body.fan, rules.dt)
             limit = h / G_v if G_v * limit > h else limit
         if clearance < nearest:
             nearest, across = clearance, left
@@ -139,11 +145,11 @@ def control(
         v, omega = body.v_max, robot.turn * body.omega_max
         for row in range(4, len(h) if body.free_escape else 4):
             h[row] = np.inf
-    v, omega, first, second = solve(v, omega, body.speed_weight, body.turn_weight, G, h)
+    v, omega, first, second = solve_two(v, omega, body.speed_weight, body.turn_weight, G, h)
     if np.isnan(v):
         robot.status, robot.infeasible = _INFEASIBLE, robot.infeasible + 1
         return 0.0, 0.0, asked
-    v, omega = settle(v, 0.0, limit), settle(omega, -body.omega_max, body.omega_max)
+    v, omega = snap(v, 0.0, limit), snap(omega, -body.omega_max, body.omega_max)
 
     robot.guarded += not escaping and (first == 0 or second == 0) and wanted_v > limit + 1e-9
     robot.escaped += escaping

@@ -100,8 +100,7 @@ def pursuer_world(
     from saferl.learning.methods import find_method
     from saferl.pursuit.envs import make_world
     from saferl.pursuit.rules import Player, Rules
-    from saferl.safety.inertia import DiffDrive
-    from saferl.safety.robots import Unicycle
+    from saferl.safety.robots import DiffDrive, Unicycle
 
     for name in options.keys() & {"num_envs", "opponent", "rules"}:  # the parameters set them
         raise unknown("option", name, ["a keyword of the game or of its pursuer"])

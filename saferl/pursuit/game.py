@@ -26,7 +26,7 @@ from .rules import ROLES, Player, Rules
 from .sensors import OVERVIEW, PartialObserver, write_overview
 from .state import GameState, blank_state, start_games
 from ..safety.arrays import floats
-from ..safety.bins import BINS
+from ..safety.decision import BINS
 
 
 # %% ../../nbs/lib/pursuit/08_game.ipynb #10bc578c

@@ -18,23 +18,22 @@ from .physics import command_of, end_step, move_unicycle, pay, separation
 from .rules import Player, Rules
 from .state import BACKUP, FULL, GameState, uniform
 from ..safety.backup import Backup
-from ..safety.bins import BINS, bin_faces, write_rows
-from ..safety.decision import decide
-from ..safety.detours import PATIENCE
+from ..safety.barriers import RECOVERY_STEPS, STALL_STEPS
+from ..safety.check import ACTION, STEERED, Work, copy, workspace
+from ..safety.decision import BINS, bin_faces, decide, write_constraints
+from ..safety.detours import STALL_SECONDS
 from ..safety.hazards import Arena, Disc, Hazard
+from ..safety.monitor import Status
 from ..safety.motion import move
 from ..safety.pieces import RADIUS, X, Y
-from ..safety.plans import ACTION, STEERED, Work, copy, workspace
-from ..safety.settings import Settings
-from ..safety.stalls import RECOVERY_STEPS, STALL_STEPS
-from ..safety.status import Status
+from ..safety.settings import FilterSettings
 
 
 # %% ../../nbs/lib/pursuit/07_inertial.ipynb #1ba07a83
-def filter_settings(player: Player) -> Settings:
+def filter_settings(player: Player) -> FilterSettings:
     """The filter that the game puts on a `DiffDrive` player. Its detours drive by themselves."""
     recovery = player.filter != "off" if player.recovery is None else player.recovery
-    return Settings(
+    return FilterSettings(
         player.gamma,
         player.margin,
         recovery,
@@ -148,7 +147,7 @@ def _filter(
     robot.guarded += checked and memory.overruled > 0 and not memory.detouring
     robot.escaped += memory.detouring
     robot.stalls += memory.count > 0 and before == 0
-    robot.stalled = round(min(memory.stalled / PATIENCE, 1.0) * STALL_STEPS)
+    robot.stalled = round(min(memory.stalled / STALL_SECONDS, 1.0) * STALL_STEPS)
     robot.turn, robot.recovering = 1.0, RECOVERY_STEPS * (memory.count > 0)
 
 
@@ -195,7 +194,9 @@ def _constraints(drives: Drives, faces: np.ndarray) -> np.ndarray:
     work = workspace(setup, drives.tables.shape[1])
     for i in range(len(out)):
         table = drives.tables[i]
-        write_rows(model, setup, drives.seen[i], drives.queue[i], table, faces, out[i], work, None)
+        write_constraints(
+            model, setup, drives.seen[i], drives.queue[i], table, faces, out[i], work, None
+        )
     return out
 
 

@@ -20,9 +20,8 @@ import numpy as np
 from ..core.jit import Record, inline, jit
 from .control import WALLS, hazard_constraint, hazard_distance, speed_limit
 from .state import GameState
+from ..safety.barriers import RECOVERY_STEPS, STALL_STEPS, to_body
 from ..safety.hazards import disc_distance
-from ..safety.robots import to_body
-from ..safety.stalls import RECOVERY_STEPS, STALL_STEPS
 
 # %% ../../nbs/lib/pursuit/05_observation.ipynb #47f87e34
 SCALE = 10.0  # m for one unit of position or distance

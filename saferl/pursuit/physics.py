@@ -14,8 +14,8 @@ from ..core.jit import Record, inline, jit
 from .contacts import robots_touch, swept_clearance
 from .control import WALLS, control, in_the_open, wanted_command
 from .state import GameState, put
-from ..safety.robots import advance
-from ..safety.stalls import NEAR, RECOVERY_STEPS, tick
+from ..safety.barriers import NEAR, RECOVERY_STEPS, tick
+from ..safety.robots import drive_arc
 
 
 # %% ../../nbs/lib/pursuit/04_physics.ipynb #23582dd5
@@ -40,7 +40,7 @@ def move_unicycle(
     """Move one unicycle along its arc, unless that touches something or it has `bumped` already."""
     rules, body, robot = state.rules[0], state.bodies[side], state.robots[i, side]
     v, omega, asked = command
-    x, y, cos, sin = advance(robot.x, robot.y, robot.cos, robot.sin, v, omega, rules.dt)
+    x, y, cos, sin = drive_arc(robot.x, robot.y, robot.cos, robot.sin, v, omega, rules.dt)
     least = swept_clearance(rules, robot, body.radius, state.discs[i], v, omega, x, y)
     if bumped or least < 0:
         robot.collisions += 1
@@ -55,7 +55,7 @@ def move_unicycle(
 def _cruise(state: GameState, i: int, side: int, command: tuple[float, float]) -> None:
     """Move a unicycle that is `in_the_open`, and far from the other."""
     robot, (v, omega) = state.robots[i, side], command
-    pose = advance(robot.x, robot.y, robot.cos, robot.sin, v, omega, state.rules[0].dt)
+    pose = drive_arc(robot.x, robot.y, robot.cos, robot.sin, v, omega, state.rules[0].dt)
     robot.v, robot.omega, robot.status, robot.stalled = v, omega, 0, 0
     put(robot, state.bodies[side], state.episodes[i], pose)
 

@@ -13,8 +13,7 @@ from pydantic import Field, SkipValidation
 
 from ..core.checks import Fraction, NonNegative, Positive, Size, Whole, checked
 from ..core.errors import InputError, require_known
-from ..safety.inertia import DiffDrive, compiled_model
-from ..safety.robots import Unicycle
+from ..safety.robots import DiffDrive, Unicycle, compiled_model
 from ..safety.settings import tuning
 
 # %% ../../nbs/lib/pursuit/00_rules.ipynb #76e0991b

@@ -18,7 +18,7 @@ from .control import WALLS, hazard_distance
 from .observation import FEATURES, SCALE, write_other, write_self
 from .rules import Rules, Sensors
 from .state import GameState
-from ..safety.robots import to_body
+from ..safety.barriers import to_body
 
 
 # %% ../../nbs/lib/pursuit/06_sensors.ipynb #7ba5c000

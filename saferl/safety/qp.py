@@ -5,15 +5,18 @@
 # %% auto #0
 __all__ = [
     "MAX_VARIABLES",
-    "solve",
+    "solve_two",
     "solve_three",
     "Projection",
     "checked_weights",
-    "checked_rows",
+    "checked_constraints",
     "project",
+    "with_box",
+    "onto_polygon",
+    "Constraints",
 ]
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #58c1bb11
+# %% ../../nbs/lib/safety/01_qp.ipynb #7447e61d
 import math
 from typing import NamedTuple
 
@@ -22,10 +25,10 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
 from ..core.jit import inline, jit
-from .arrays import batched, floats
+from .arrays import batched, floats, vectors
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #cc1e3318
+# %% ../../nbs/lib/safety/01_qp.ipynb #72bb5477
 @inline
 def _onto_line(
     u0: float, u1: float, w0: float, w1: float, g0: float, g1: float, h: float
@@ -34,19 +37,26 @@ def _onto_line(
     return u0 - excess * g0 / w0, u1 - excess * g1 / w1
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #1597dfe4
+# %% ../../nbs/lib/safety/01_qp.ipynb #543a3bb3
 _ROUNDING = 3e-14  # relative
 
 
 @inline
 def _slide(
-    x0: float, x1: float, d0: float, d1: float, size: float, G: np.ndarray, h: np.ndarray, rows: int
+    x0: float,
+    x1: float,
+    d0: float,
+    d1: float,
+    size: float,
+    G: np.ndarray,
+    h: np.ndarray,
+    count: int,
 ) -> tuple[float, int]:
-    """The t nearest 0 at which x + t d meets the first `rows` rows (NaN if there is none),
-    and the row that stops it (-1 if none does)."""
+    """The t nearest 0 at which x + t d meets the first `count` constraints (NaN if there is none),
+    and the one that stops it (-1 if none does)."""
     low, high = -np.inf, np.inf
     t, stop = 0.0, -1
-    for j in range(rows):
+    for j in range(count):
         scale = abs(G[j, 0]) + abs(G[j, 1])
         room = h[j] - G[j, 0] * x0 - G[j, 1] * x1
         loose = room + _ROUNDING * (scale * size + abs(h[j]))
@@ -65,13 +75,13 @@ def _slide(
     return (min(max(t, low), high), stop) if low <= high else (np.nan, -1)
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #574bd484
+# %% ../../nbs/lib/safety/01_qp.ipynb #5b8bcaf9
 @inline
-def solve(
+def solve_two(
     u0: float, u1: float, w0: float, w1: float, G: np.ndarray, h: np.ndarray
 ) -> tuple[float, float, int, int]:
     """One problem, for compiled callers: the solution (NaN if infeasible) and its two active
-    rows (-1 where there is none). G is m x 2 and h has m entries."""
+    constraints (-1 where there is none). G is m x 2 and h has m entries."""
     x0, x1, first, second = u0, u1, -1, -1
     for i in range(len(h)):
         excess = G[i, 0] * x0 + G[i, 1] * x1 - h[i]
@@ -80,7 +90,7 @@ def solve(
         scale = abs(G[i, 0]) + abs(G[i, 1])
         if excess <= _ROUNDING * (scale * (abs(x0) + abs(x1)) + abs(h[i])):
             continue
-        if scale == 0:  # the row says 0 <= h, and h is negative
+        if scale == 0:  # the constraint says 0 <= h, and h is negative
             return np.nan, np.nan, -1, -1
         g0, g1 = G[i, 0] / scale, G[i, 1] / scale
         x0, x1 = _onto_line(u0, u1, w0, w1, g0, g1, h[i] / scale)
@@ -92,7 +102,7 @@ def solve(
     return x0, x1, first, second
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #d899287d
+# %% ../../nbs/lib/safety/01_qp.ipynb #cb100b61
 @jit
 def solve_three(u: np.ndarray, G: np.ndarray, h: np.ndarray) -> tuple[float, float, float]:
     """The point nearest to `u` with G x <= h, where G is m x 3. NaN if there is none."""
@@ -107,24 +117,20 @@ def solve_three(u: np.ndarray, G: np.ndarray, h: np.ndarray) -> tuple[float, flo
         excess = a * u[0] + b * u[1] + c * u[2] - h[i] / length
         x, y, z = u[0] - excess * a, u[1] - excess * b, u[2] - excess * c
         level = math.hypot(a, b)
-        e0, e1 = (
-            (-b / level, a / level) if level > 0 else (1.0, 0.0)
-        )  # (e0, e1, 0) and f span the plane
+        e0, e1 = (-b / level, a / level) if level > 0 else (1.0, 0.0)  # e and f span the plane
         f0, f1, f2 = -c * e1, c * e0, a * e1 - b * e0
         for j in range(i):
-            flat[j, 0], flat[j, 1] = (
-                G[j, 0] * e0 + G[j, 1] * e1,
-                G[j, 0] * f0 + G[j, 1] * f1 + G[j, 2] * f2,
-            )
+            flat[j, 0] = G[j, 0] * e0 + G[j, 1] * e1
+            flat[j, 1] = G[j, 0] * f0 + G[j, 1] * f1 + G[j, 2] * f2
             room[j] = h[j] - G[j, 0] * x - G[j, 1] * y - G[j, 2] * z + 1e-12 * (1 + abs(h[j]))
-        s, t, _, _ = solve(0.0, 0.0, 1.0, 1.0, flat[:i], room[:i])
+        s, t, _, _ = solve_two(0.0, 0.0, 1.0, 1.0, flat[:i], room[:i])
         x, y, z = x + s * e0 + t * f0, y + s * e1 + t * f1, z + t * f2
         if math.isnan(x):
             break
     return x, y, z
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #a0d1c50e
+# %% ../../nbs/lib/safety/01_qp.ipynb #2b14b636
 MAX_VARIABLES = 12
 
 
@@ -149,15 +155,13 @@ def _solve_with_daqp(
     return x, active
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #f3cbf616
+# %% ../../nbs/lib/safety/01_qp.ipynb #a54edda5
 class Projection(NamedTuple):
     """The solutions of one problem or of a batch."""
 
     u: np.ndarray  # NaN where infeasible
     feasible: np.ndarray
-    active: (
-        np.ndarray
-    )  # the constraints that hold the solution, one for each variable; -1 where there is none
+    active: np.ndarray  # the constraint that holds each variable, or -1
 
 
 @jit
@@ -166,13 +170,12 @@ def _solve_batch(
 ) -> tuple[np.ndarray, np.ndarray]:
     x, active = np.empty((len(u), 2)), np.empty((len(u), 2), np.int64)
     for k in range(len(u)):
-        x[k, 0], x[k, 1], active[k, 0], active[k, 1] = solve(
-            u[k, 0], u[k, 1], w[0], w[1], G[k], h[k]
-        )
+        solved = solve_two(u[k, 0], u[k, 1], w[0], w[1], G[k], h[k])
+        x[k, 0], x[k, 1], active[k, 0], active[k, 1] = solved
     return x, active
 
 
-# %% ../../nbs/lib/safety/01_qp.ipynb #057692ea
+# %% ../../nbs/lib/safety/01_qp.ipynb #53782e33
 def checked_weights(weights: ArrayLike | None, size: int = 2) -> np.ndarray:
     """The diagonal of W: `size` positive numbers, equal by default."""
     w = np.ones(size) if weights is None else floats("weights", weights).copy()
@@ -181,7 +184,7 @@ def checked_weights(weights: ArrayLike | None, size: int = 2) -> np.ndarray:
     return w
 
 
-def checked_rows(G: ArrayLike, h: ArrayLike, size: int = 2) -> tuple[np.ndarray, np.ndarray]:
+def checked_constraints(G: ArrayLike, h: ArrayLike, size: int = 2) -> tuple[np.ndarray, np.ndarray]:
     """G and h for `size` variables, as float64. h = +inf switches a constraint off."""
     G, h = floats("G", G), floats("h", h, allow_infinity=True)
     if G.ndim not in (2, 3) or G.shape[-1] != size:
@@ -191,6 +194,7 @@ def checked_rows(G: ArrayLike, h: ArrayLike, size: int = 2) -> tuple[np.ndarray,
     return G, h
 
 
+# %% ../../nbs/lib/safety/01_qp.ipynb #e47b3f69
 def project(
     u: ArrayLike, G: ArrayLike, h: ArrayLike, weights: ArrayLike | None = None
 ) -> Projection:
@@ -222,11 +226,78 @@ def project(
             f"u must have shape (d,) or (n, d), and G must have shape (m, d) or (n, m, d), with "
             f"the same d. They have {u.shape} and {G.shape}."
         )
-    G, h = checked_rows(G, h, size)
+    G, h = checked_constraints(G, h, size)
     single = (u.ndim, G.ndim, h.ndim) == (1, 2, 1)
     u, G, h = batched(u=(u, 1), G=(G, 2), h=(h, 1))
-    x, active = (_solve_batch if size == 2 else _solve_with_daqp)(
-        u, checked_weights(weights, size), G, h
-    )
+    solver = _solve_batch if size == 2 else _solve_with_daqp
+    x, active = solver(u, checked_weights(weights, size), G, h)
     feasible = np.isfinite(x[:, 0]) & np.isfinite(x[:, -1])
     return Projection(x[0], feasible[0], active[0]) if single else Projection(x, feasible, active)
+
+
+# %% ../../nbs/lib/safety/01_qp.ipynb #223329be
+_BOX = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]])
+
+
+def with_box(G: np.ndarray, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A batch of constraints, with the four constraints of [-1, 1]^2 put first."""
+    n = len(G)
+    return np.hstack([np.broadcast_to(_BOX, (n, 4, 2)), G]), np.hstack([np.ones((n, 4)), h])
+
+
+# %% ../../nbs/lib/safety/01_qp.ipynb #1f5e3b74
+@inline
+def _narrow(low: float, high: float, rate: float, room: float) -> tuple[float, float]:
+    """The part of [low, high] where rate * t <= room."""
+    if rate > 0:
+        return low, min(high, room / rate)
+    return (max(low, room / rate), high) if rate < 0 else (low, high)
+
+
+@inline
+def _shadow(G: np.ndarray, h: np.ndarray) -> tuple[float, float]:
+    low, high = -1.0, 1.0
+    for i in range(len(h)):
+        if G[i, 1] < 0 or abs(G[i, 0]) + G[i, 1] < h[i]:
+            continue
+        if G[i, 1] == 0:
+            low, high = _narrow(low, high, G[i, 0], h[i])
+            continue
+        for j in range(len(h)):
+            if G[j, 1] < 0:
+                rate = G[j, 0] * G[i, 1] - G[i, 0] * G[j, 1]
+                low, high = _narrow(low, high, rate, h[j] * G[i, 1] - h[i] * G[j, 1])
+    return low, high
+
+
+@jit
+def _spread(z: np.ndarray, G: np.ndarray, h: np.ndarray) -> np.ndarray:
+    u = np.empty_like(z)
+    for k in range(len(z)):
+        low, high = _shadow(G[k], h[k])
+        u[k, 0] = min(max(low + z[k, 0] * (high - low), -1.0), 1.0)
+        low, high = -1.0, 1.0
+        for j in range(h.shape[1]):
+            low, high = _narrow(low, high, G[k, j, 1], h[k, j] - G[k, j, 0] * u[k, 0])
+        u[k, 1] = min(max(low + z[k, 1] * (high - low), -1.0), 1.0)
+    return u
+
+
+# %% ../../nbs/lib/safety/01_qp.ipynb #59240c50
+def onto_polygon(z: ArrayLike, G: ArrayLike, h: ArrayLike) -> Projection:
+    """Map a batch of points z of the unit square onto {u in [-1, 1]^2 : G u <= h}."""
+    z, (G, h) = vectors("z", z, 2), checked_constraints(G, h)
+    if ((z < 0) | (z > 1)).any():
+        raise InputError("z must lie in the unit square. Scale it to [0, 1].")
+    z, G, h = batched(z=(z, 1), G=(G, 2), h=(h, 1))
+    G, h = with_box(G, h)
+    return project(_spread(z, G, h), G, h)
+
+
+# %% ../../nbs/lib/safety/01_qp.ipynb #b107bded
+class Constraints(NamedTuple):
+    """The actuators' limits and then the barrier constraints, as G u <= h_fixed + gamma h_gain."""
+
+    G: np.ndarray  # n x m x inputs
+    h_fixed: np.ndarray  # n x m
+    h_gain: np.ndarray  # n x m; zero outside the steering constraints

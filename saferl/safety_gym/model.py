@@ -15,12 +15,12 @@ from ..core.checks import require_range
 from ..core.jit import Record, inline, jit, record_type
 from ..core.protocols import Outcome, World
 from ..safety.backup import Backup
+from ..safety.check import ACTION, copy, workspace
 from ..safety.decision import decide
 from ..safety.hazards import Disc
 from ..safety.motion import move
 from ..safety.pieces import X, Y
-from ..safety.plans import ACTION, copy, workspace
-from ..safety.settings import Settings
+from ..safety.settings import FilterSettings
 from . import task
 from .task import BINS, HAZARD_RADIUS, HAZARDS, HOLD, POINT, STEPS
 
@@ -161,7 +161,7 @@ class PointGoalModel(World):
         require_range(0, correction_cost=correction_cost)
         self.num_envs, self.filtered, self.correction_cost = num_envs, filtered, correction_cost
         hazards: list[Any] = [Disc(0, 0, HAZARD_RADIUS)] * HAZARDS
-        self.backup = Backup(POINT, hazards, Settings(**task.filter_options(margin)))
+        self.backup = Backup(POINT, hazards, FilterSettings(**task.filter_options(margin)))
         self.robots = Robots(
             np.zeros(num_envs, EPISODE),
             np.zeros((num_envs, POINT.state_size)),

@@ -36,7 +36,7 @@ from ..core.checks import Count, NonNegative, checked
 from ..envs.safety_wrapper import SafetyWrapper
 from ..safety.filter import SafetyFilter
 from ..safety.hazards import Disc
-from ..safety.inertia import Hovercraft
+from ..safety.robots import Hovercraft
 from .loading import make_benchmark
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #dffb0506

@@ -15,8 +15,8 @@ from saferl.learning.methods import METHODS, make_learner
 from saferl.learning.ppo import PPOSettings
 from saferl.pursuit.envs import make_world
 from saferl.pursuit.players import PurePursuit
+from saferl.safety.barriers import Barrier
 from saferl.safety.hazards import Arena, Disc
-from saferl.safety.ideal import Barrier
 from saferl.safety.robots import Unicycle
 
 

@@ -12,8 +12,8 @@ from saferl.pursuit import contacts
 from saferl.pursuit.envs import make_world
 from saferl.pursuit.players import PurePursuit
 from saferl.pursuit.rules import Player
+from saferl.safety.barriers import Barrier
 from saferl.safety.hazards import Arena, Disc
-from saferl.safety.ideal import Barrier
 from saferl.safety.qp import project
 from saferl.safety.robots import Unicycle
 

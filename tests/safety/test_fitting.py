@@ -9,8 +9,7 @@ import pytest
 
 from saferl.core.errors import InputError
 from saferl.safety.drive_logs import manoeuvres, read_drive_log
-from saferl.safety.fitting import fit_robot
-from saferl.safety.monitor import first_fault
+from saferl.safety.fitting import first_fault, fit_robot
 
 COLUMNS = ["time", "cmd_v", "cmd_omega", "x", "y", "heading", "v", "omega"]
 
