@@ -91,7 +91,7 @@ from ..town.grid import grid_town
 from ..town.rules import TOWN_DT, TOWN_HOLD
 from ..town.sumo_traffic import Sumo
 from ..waypoints.closed_loop import make_world as make_closed_loop
-from ..waypoints.demonstrations import generate_tracks
+from ..waypoints.recordings import generate_tracks
 
 # %% ../../nbs/lib/benchmarks/10_bench.ipynb #aae80e79
 Job = tuple[Callable[[], object], int]  # some work, and the units that one call of it does

@@ -101,7 +101,7 @@ _REMOVED: dict[str, dict[str, Any]] = {  # with the value at which each was off
     "train_pursuer": {"backend": "exact"},
     "train_selfplay": {"exploiters": False, "doubt": 0.0},
     "exploit": {"planted": False, "encoder": "flat", "width": 64},
-    "train_waypoints": {"ignore": ""},
+    "train_waypoints": {"ignore": "", "supervised_epochs": 4},
 }
 _OF_PRESET_ALONE = {
     "train_driver": ("fused",),

@@ -7,7 +7,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     [
         "closed_loop",
-        "demonstrations",
         "experiments",
         "features",
         "in_town",

@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from saferl.waypoints.demonstrations import generate_tracks
 from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import fit_road_ridge
-from saferl.waypoints.recordings import make_recordings
+from saferl.waypoints.recordings import generate_tracks, make_recordings
 
 
 @pytest.fixture(scope="session")

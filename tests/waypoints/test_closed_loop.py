@@ -149,3 +149,28 @@ def test_one_file_is_split_in_time(tmp_path):
     pd.DataFrame({"id": 1, "t": T, "x": 10 * T, "y": 0}).to_csv(tmp_path / "one.csv")
     train, test, _ = load_split(tmp_path / "one.csv")
     assert train.place.real.max() < test.place.real.min() and len(test.place) == 80
+
+
+def test_the_observer_cancels_a_steady_push():
+    straight = make_recordings(pd.DataFrame({"track": 1, "t": T, "x": 15 * T, "y": 0.0}))
+
+    def accelerations(gain):
+        world = WaypointWorld(straight, constant_velocity, 1, Task(disturbance=0, observer=gain))
+        world.reset(np.arange(1), np.arange(1, dtype=np.uint64))
+        world.fleet.cars["bias"] = 0.3 - 0.2j
+        for _ in range(16):
+            world.step(np.zeros((1, 6)))
+        return world.fleet.cars[0]
+
+    helped, alone = accelerations(0.3), accelerations(0)
+    assert helped["estimate"] == pytest.approx(0.3 - 0.2j, abs=1e-4) and alone["estimate"] == 0
+    assert abs(helped["acceleration"]) < 0.002 and alone["acceleration"] > 0.1
+
+
+def test_a_world_saved_before_there_was_an_observer_carries_on(unseen, ridge):
+    world, other = (WaypointWorld(unseen, ridge, 5) for _ in range(2))
+    world.reset(np.arange(5), np.arange(5, dtype=np.uint64))
+    saved = world.state_dict()
+    saved["cars"] = saved["cars"][list(saved["cars"].dtype.names[:-2])]
+    other.load_state_dict(saved)
+    assert np.array_equal(*(w.step(np.zeros((5, 6))).reward for w in (world, other)))

@@ -7,15 +7,16 @@ import torch
 
 from saferl.core.errors import InputError, RunError
 from saferl.evaluation.evaluator import evaluate
-from saferl.learning.agents import Agent, pack_policy
+from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
+from saferl.learning.dagger import DaggerLearner
 from saferl.learning.ppo import PPOSettings
 from saferl.learning.residual import Residual, ResidualLearner
 from saferl.learning.trainer import train
 from saferl.runs.folders import Run, check_folder
 from saferl.waypoints import stages
 from saferl.waypoints.closed_loop import NoDelta, Task, WaypointWorld, corrected
-from saferl.waypoints.features import cut_windows
+from saferl.waypoints.features import FEATURE_COUNT, cut_windows
 from saferl.waypoints.planners import constant_velocity, fit_ridge, open_loop_errors
 
 
@@ -71,15 +72,6 @@ def test_resumed_training_ends_like_unbroken_training(unseen, ridge, tmp_path):
         assert (whole.folder / name).read_bytes() == (branch.folder / name).read_bytes()
 
 
-def test_the_supervised_head_learns_what_its_base_lacks(recordings, unseen):
-    torch.manual_seed(0)
-    head, windows = Residual(45, 6, 32), cut_windows(unseen)
-    stages.supervise(head, WaypointWorld(recordings, constant_velocity), 0.0, 4, 0)
-    planners = corrected(constant_velocity, Agent(head), Task()), constant_velocity
-    after, before = (np.abs(p(windows.z)[:, 1] - windows.future[:, 9]).mean() for p in planners)
-    assert after < before / 2
-
-
 def test_a_base_of_ones_own(tmp_path):
     (own := tmp_path / "mine.py").write_text("def plan(z):\n    return 2 * z\n")
     assert stages.load_base(own)(4) == 8
@@ -104,3 +96,30 @@ def test_a_run_knows_its_data_by_content_and_not_by_place(tmp_path):
         check_folder(run.folder, "test", moved)
     with pytest.raises(InputError, match="Cannot read .*nowhere"):
         check_folder(tmp_path / "new", "test", {"data": str(tmp_path / "nowhere")})
+
+
+def test_a_lateral_base_has_the_head_s_inputs_and_survives_its_checkpoint(unseen, tmp_path):
+    model = stages.train_base(unseen, epochs=1, lateral=True)[0]
+    assert model.features == FEATURE_COUNT and model.body[0].weight.abs().sum(0).min() > 0
+    (tmp_path / "base.pt").write_bytes(pack_policy(model))
+    z = cut_windows(unseen).z
+    assert np.array_equal(stages.load_base(tmp_path / "base.pt")(z), stages.as_planner(model)(z))
+
+
+def dagger(recordings, base):
+    torch.manual_seed(0)
+    world = WaypointWorld(recordings, base, 200)
+    return DaggerLearner(world, Residual(45, 6, 32), world.hindsight)
+
+
+def test_dagger_mends_a_poor_base_and_resumes_exactly(recordings, unseen):
+    first = dagger(recordings, constant_velocity)
+    for _ in range(3):
+        first.iterate()
+    second = dagger(recordings, constant_velocity)
+    second.load_state_dict(copy.deepcopy(first.state_dict()))
+    first.iterate()
+    second.iterate()
+    assert first.files() == second.files()
+    world = WaypointWorld(unseen, constant_velocity, 100)
+    assert evaluate(first.policy, world).ade.mean() < evaluate(NoDelta(), world).ade.mean() / 2

@@ -15,10 +15,9 @@ from saferl.learning.agents import load_policy
 from saferl.readers.tracks import read_tracks
 from saferl.runner.studies import STUDIES
 from saferl.runs.folders import fingerprint, read_config
-from saferl.waypoints.demonstrations import generate_tracks
 from saferl.waypoints.features import cut_windows
 from saferl.waypoints.planners import constant_velocity, open_loop_errors
-from saferl.waypoints.recordings import make_recordings
+from saferl.waypoints.recordings import generate_tracks, make_recordings
 from saferl.waypoints.stages import rebuild_world, run_world
 
 ROOT = Path(__file__).parents[2]
