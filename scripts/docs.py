@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
+from textwrap import indent
 from urllib.parse import unquote
 
 import nbformat
@@ -47,6 +48,7 @@ SPHINX = {
         "undoc-members": True,
         "special-members": "__call__",
         "member-order": "bysource",
+        "exclude-members": "model_config, model_post_init",  # pydantic's own
     },
     "autodoc_inherit_docstrings": False,
     "napoleon_use_ivar": True,  # or a dataclass's fields are described twice
@@ -130,23 +132,24 @@ def heading(title: str, line: str) -> str:
 
 
 def documented_names(root: Path) -> list[str]:
-    """The dotted names in packages that the README, the manual, the tour and the guides show.
-
-    A module that is named by itself stands for all of its names.
-    """
+    """The dotted names in packages that the README, the manual, the tour and the guides show."""
     texts = [page.read_text("utf-8") for page in [root / "README.md", *root.glob("docs/*.md")]]
     for path in [*root.glob("nbs/*.ipynb"), *root.glob("nbs/guides/*.ipynb")]:
         texts += [cell.source for cell in nbformat.read(path, 4).cells]
     text = "\n".join(texts)
-    shown = set(re.findall(r"`(saferl(?:\.\w+){2,3})", text))
+    shown = set(re.findall(r"`(saferl(?:\.\w+){3})", text))
     for module, names in re.findall(r"from (saferl\.[\w.]+) import (\([^)]+|.+)", text):
         shown |= {f"{module}.{name}" for name in re.findall(r"\w+", names.partition("#")[0])}
-    found = set()
-    for path in shown:
-        thing = pkgutil.resolve_name(path)
-        found |= {f"{path}.{n}" for n in thing.__all__} if inspect.ismodule(thing) else {path}
     public = [getattr(saferl, name) for name in saferl.__all__]
-    return sorted(p for p in found if not any(pkgutil.resolve_name(p) is top for top in public))
+    return sorted(p for p in shown if not any(pkgutil.resolve_name(p) is top for top in public))
+
+
+def commented_fields(record: type) -> str:
+    """The lines that declare a class's fields, if the comments on them say what they mean."""
+    lines = re.findall(
+        r"(?m)^    \w+: .*", inspect.getsource(record).replace(record.__doc__ or "", "")
+    )
+    return "\n".join(lines) if any("  # " in line for line in lines) else ""
 
 
 def entry(path: str, notebooks: dict[str, str]) -> str:
@@ -155,6 +158,9 @@ def entry(path: str, notebooks: dict[str, str]) -> str:
     kind = "class" if inspect.isclass(thing) else "function" if callable(thing) else "data"
     page = notebooks.get(getattr(thing, "__module__", ""))
     link = f"\n\n`{path.rpartition('.')[2]}` is explained in :doc:`{page}`." if page else ""
+    if kind == "class" and (fields := commented_fields(thing)):
+        shown = f"\n   :no-undoc-members:\n\n   .. code-block:: python\n\n{indent(fields, '  ')}"
+        return f".. autoclass:: {path}{shown}{link}"
     return f".. auto{kind}:: {path}{link}"
 
 

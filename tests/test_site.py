@@ -64,7 +64,10 @@ def test_every_anchor_is_on_its_page_and_the_reference_has_no_raw_links(site):
     for path, text in texts.items():
         for file, anchor in re.findall(r'href="([\w./-]+\.html)#([^"]+)"', text):
             assert f'id="{anchor}"' in texts[(path.parent / file).resolve()], (path, file, anchor)
-    assert "](" not in texts[site / "api.html"] + texts[site / "others.html"]
+    assert not re.search(
+        r"\]\(|</code>\]\[", texts[site / "api.html"] + texts[site / "others.html"]
+    )
+    assert "a column to divide by" in texts[site / "others.html"]  # the comment on a field of Claim
 
 
 def test_no_table_is_cut_off(page, site):
