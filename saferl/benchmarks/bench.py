@@ -66,11 +66,11 @@ from ..driving.envs import make_vector_env as make_roads
 from ..driving.envs import make_world as make_highway
 from ..envs.sb3 import WorldVecEnv
 from ..envs.schedule import Schedule
+from ..learning.adaptation import ResidualLearner
 from ..learning.methods import METHODS, make_learner
 from ..learning.off_policy import PRESETS, OffPolicyLearner
+from ..learning.players import new_player
 from ..learning.ppo import PPOLearner, PPOSettings
-from ..learning.recurrent import new_player
-from ..learning.residual import ResidualLearner
 from ..pursuit.envs import make_world as make_pursuit
 from ..pursuit.game_specs import arena, arena_rules
 from ..pursuit.rules import Player

@@ -20,7 +20,7 @@ from ..core.progress import progress_bar
 from ..core.protocols import World, complete
 from .experiments import stored_driver
 from ..evaluation.evaluator import evaluate
-from ..learning.search import HABITS_FILE
+from ..learning.search import SCRIPT_FILE
 from ..runs.experiments import Parameters
 from ..runs.folders import Run, read_config
 
@@ -67,6 +67,6 @@ def transfer(run: Run, sources: pd.DataFrame, worlds: Callable[[Parameters], Pai
                     table = evaluate(driver, world, run.parameters["episodes"], seed)
                 tables[name] += table.assign(**who, **labels).to_dict("records")
                 run.write_table(name, tables[name])
-        files = [file for name in ("policy.pt", HABITS_FILE) if (file := folder / name).exists()]
+        files = [file for name in ("policy.pt", SCRIPT_FILE) if (file := folder / name).exists()]
         done.append(who | {"policy": "".join(map(checksum, files))})
         run.write_table("drivers", done)

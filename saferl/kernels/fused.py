@@ -86,8 +86,8 @@ def _weight_gradient(g: np.ndarray, x: np.ndarray, weight: np.ndarray, bias: np.
 
 
 # %% ../../nbs/lib/kernels/03_fused.ipynb #89cc8d35
-_COMPILED = _layer, _input_gradient, _weight_gradient
-_IN_TORCH = _torch_layer, _torch_input_gradient, _torch_weight_gradient
+_COMPILED: tuple[Any, Any, Any] = _layer, _input_gradient, _weight_gradient
+_IN_TORCH: tuple[Any, Any, Any] = _torch_layer, _torch_input_gradient, _torch_weight_gradient
 
 
 class _Stack:

@@ -26,13 +26,13 @@ from torch.optim.adam import adam
 
 from ..core.jit import inline, jit
 from saferl.kernels.passes import (
-    BLOCK,
+    BLOCK_ROWS,
     Weights,
     backward_block,
     forward_block,
     outputs,
-    prepare,
     prepare_backward,
+    prepare_forward,
     unpack_sums,
     views_of,
 )
@@ -137,11 +137,11 @@ def _differentiate(
 
     `weight` is that of the entropy, or for `_VALUE` that of the squared error.
     """
-    layers, h, out = prepare(weights)
+    layers, h, out = prepare_forward(weights)
     room, p = prepare_backward(weights, layers, h), np.empty(len(weights[5]), np.float32)
     loss, entropy, moved, share = 0.0, 0.0, 0.0, 1 / len(rows)
-    for start in range(0, len(rows), BLOCK):
-        block = rows[start : start + BLOCK]
+    for start in range(0, len(rows), BLOCK_ROWS):
+        block = rows[start : start + BLOCK_ROWS]
         forward_block(layers, h, out, table, first, block)
         for i in range(len(block)):
             target = targets[start + i]

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = [
     "Weights",
-    "BLOCK",
+    "BLOCK_ROWS",
     "Layers",
     "views_of",
-    "prepare",
+    "prepare_forward",
     "forward_block",
     "outputs",
     "prepare_backward",
@@ -44,7 +44,7 @@ def views_of(body: Any) -> Weights | None:
 
 
 # %% ../../nbs/lib/kernels/01_passes.ipynb #0a9fd589
-BLOCK = 64  # rows
+BLOCK_ROWS = 64  # rows
 Layers = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -71,20 +71,20 @@ def _packed(weight: np.ndarray, bias: np.ndarray, inputs: int) -> np.ndarray:
 @jit
 def _activations(layer: np.ndarray) -> np.ndarray:
     """Room for a block of that layer's inputs."""
-    room = _zeros(BLOCK, len(layer))
-    for i in range(BLOCK):
+    room = _zeros(BLOCK_ROWS, len(layer))
+    for i in range(BLOCK_ROWS):
         room[i, len(layer) - 1] = 1
     return room
 
 
 @jit
-def prepare(weights: Weights) -> tuple[Layers, Layers, np.ndarray]:
+def prepare_forward(weights: Weights) -> tuple[Layers, Layers, np.ndarray]:
     """The packed layers, room for a block of each one's inputs, and room for the outputs."""
     first = _packed(weights[0], weights[1], weights[0].shape[1])
     second = _packed(weights[2], weights[3], first.shape[1])
     last = _packed(weights[4], weights[5], second.shape[1])
     inputs = _activations(first), _activations(second), _activations(last)
-    return (first, second, last), inputs, _zeros(BLOCK, last.shape[1])
+    return (first, second, last), inputs, _zeros(BLOCK_ROWS, last.shape[1])
 
 
 # %% ../../nbs/lib/kernels/01_passes.ipynb #c784b99e
@@ -106,11 +106,11 @@ def forward_block(
 @jit
 def outputs(weights: Weights, table: np.ndarray, first: int) -> np.ndarray:
     """The network's outputs (n x k) for every row of `table`."""
-    (layers, h, out), rows = prepare(weights), np.arange(len(table))
+    (layers, h, out), rows = prepare_forward(weights), np.arange(len(table))
     result = np.empty((len(table), len(weights[5])), np.float32)
-    for start in range(0, len(table), BLOCK):
-        forward_block(layers, h, out, table, first, rows[start : start + BLOCK])
-        for i in range(min(BLOCK, len(table) - start)):
+    for start in range(0, len(table), BLOCK_ROWS):
+        forward_block(layers, h, out, table, first, rows[start : start + BLOCK_ROWS])
+        for i in range(min(BLOCK_ROWS, len(table) - start)):
             for k in range(result.shape[1]):
                 result[start + i, k] = out[i, k]
     return result

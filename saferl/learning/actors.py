@@ -4,19 +4,20 @@
 
 # %% auto #0
 __all__ = [
+    "PLAIN_VIEW",
     "ACTORS",
     "network",
     "count_features",
     "count_actions",
+    "View",
     "Actor",
-    "count_rows",
-    "require_feasible",
+    "deterministic_actor",
 ]
 
-# %% ../../nbs/lib/learning/00_actors.ipynb #e11e4f84
+# %% ../../nbs/lib/learning/00_actors.ipynb #5921130c
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -25,6 +26,7 @@ from torch import Tensor, nn
 
 from ..core.errors import InputError
 from ..core.protocols import Observation
+from ..kernels.gradients import CompiledGaussian, compilable
 
 
 # %% ../../nbs/lib/learning/00_actors.ipynb #c121788e
@@ -64,14 +66,43 @@ def count_actions(space: spaces.Space) -> int:
     return space.shape[0]
 
 
-# %% ../../nbs/lib/learning/00_actors.ipynb #4b79250e
-class Actor(nn.Module):
-    """A Gaussian policy on actions in [-1, 1], and the parent of the safe ones."""
+# %% ../../nbs/lib/learning/00_actors.ipynb #961b74a5
+class View(NamedTuple):
+    """How an actor meets the world: its features, and the actions that its draws stand for."""
 
-    kind = "gaussian"
+    read: Callable[[Observation], np.ndarray]
+    execute: Callable[[Observation, np.ndarray], np.ndarray]
+
+
+def _features(observation: Observation) -> np.ndarray:
+    seen = observation["features"] if isinstance(observation, Mapping) else observation
+    return np.asarray(seen, np.float32)
+
+
+def _clipped(observation: Observation, draws: np.ndarray) -> np.ndarray:
+    return draws.clip(-1, 1)
+
+
+PLAIN_VIEW = View(_features, _clipped)
+
+
+# %% ../../nbs/lib/learning/00_actors.ipynb #bbcaf7a7
+class Actor(nn.Module):
+    """A Gaussian policy on actions in [-1, 1], and the parent of all others.
+
+    Args:
+        features: The length of the vector that it sees.
+        actions: The length of an action.
+        width: Of the two hidden layers.
+        outputs: Of the network, for a subclass that needs other than one for each action.
+    """
+
+    kind = "gaussian"  # its name in a stored file
+    view = PLAIN_VIEW
+    squash = False  # whether the mean passes through tanh
     projects = False  # whether the actor makes its own actions safe
-    encoded: int | None = None  # the length of `encode`'s rows, once training has measured it
     samples = False  # whether it goes on drawing its actions once it is trained
+    encoded: int | None = None  # the length of `encode`'s rows, once training has measured it
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -86,8 +117,7 @@ class Actor(nn.Module):
 
     def read(self, observation: Observation) -> np.ndarray:
         """The features in an observation, or in a batch of them."""
-        seen = observation["features"] if isinstance(observation, Mapping) else observation
-        return np.asarray(seen, np.float32)
+        return self.view.read(observation)
 
     def encode(self, observation: Observation) -> np.ndarray:
         """What PPO stores of a batch of observations; the features come first."""
@@ -95,7 +125,7 @@ class Actor(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """The distribution's parameters: here, its mean."""
-        return self.body(inputs)
+        return self.body(inputs).tanh() if self.squash else self.body(inputs)
 
     def mode(self, parameters: Tensor) -> Tensor:
         """The likeliest draw."""
@@ -104,33 +134,29 @@ class Actor(nn.Module):
     def sample(self, parameters: Tensor) -> Tensor:
         return parameters + self.log_std.exp() * torch.randn_like(parameters)
 
-    def draw(self, parameters: Tensor, uniforms: Tensor) -> Tensor:
+    def draw(self, inputs: Tensor, uniforms: Tensor) -> Tensor:
         """The draw that `uniforms` (n x actions, between 0 and 1) stand for, if it `samples`."""
-        return parameters + self.log_std.exp() * torch.special.ndtri(uniforms).float()
-
-    def decide(self, inputs: Tensor, uniforms: Tensor) -> Tensor:
-        """The same from the inputs, by the quickest way."""
-        return self.draw(self(inputs), uniforms)
+        return self(inputs) + self.log_std.exp() * torch.special.ndtri(uniforms).float()
 
     def log_prob(self, parameters: Tensor, draws: Tensor) -> Tensor:
         error = (draws - parameters) * (-self.log_std).exp()
         return -0.5 * error.square().sum(dim=1) - (self.log_std + 0.5 * math.log(2 * math.pi)).sum()
 
     def entropy(self) -> Tensor | None:
-        """The entropy, if it is the same in every state; else None, and PPO estimates it."""
+        """The entropy, if it is the same in every state; else None."""
         log_std = getattr(self, "log_std", None)  # only a Gaussian has one
         return None if log_std is None else (log_std + 0.5 * math.log(2 * math.pi * math.e)).sum()
 
     def entropy_at(self, parameters: Tensor) -> Tensor | None:
-        """The entropy in each of a batch's states, for an actor that can tell."""
+        """The entropy in each of a batch's states; None leaves PPO to estimate it."""
         return self.entropy()
 
     def execute(self, observation: Observation, draws: np.ndarray) -> np.ndarray:
         """The actions for the world."""
-        return draws.clip(-1, 1)
+        return self.view.execute(observation, draws)
 
     def unprotected(self, inputs: Tensor, draws: Tensor) -> Tensor:
-        """The actions that the network would take with its safety layer taken away."""
+        """The actions of an actor that `projects`, with its safety layer taken away."""
         return draws.clamp(-1, 1)
 
     def pieces(self, observation: Observation) -> list[np.ndarray]:
@@ -141,29 +167,23 @@ class Actor(nn.Module):
         """Each policy in this actor, its columns of the inputs, and the sign of its reward."""
         return [(self, slice(self.encoded), 1)]
 
+    def compiled_head(self, columns: slice) -> Any:
+        """PPO's quick way to draw and differentiate, if its formulas hold for this actor."""
+        if self._behaves_as(Actor) and compilable(self.body, columns, self.log_std.numel()):
+            return CompiledGaussian(self.body, columns, self.log_std, self.squash)
+        return None
+
+    def _behaves_as(self, kind: type["Actor"]) -> bool:
+        names = "forward", "sample", "log_prob", "entropy", "entropy_at"
+        return all(getattr(getattr(self, n), "__func__", 0) is getattr(kind, n) for n in names)
+
 
 ACTORS: dict[str, type[Actor]] = {Actor.kind: Actor}  # a subclass that names a kind joins it
 
 
-# %% ../../nbs/lib/learning/00_actors.ipynb #809b677b
-def count_rows(observation_space: spaces.Space) -> int:
-    """The number of constraint rows that an environment supplies."""
-    parts = observation_space.spaces if isinstance(observation_space, spaces.Dict) else {}
-    shapes = [parts[name].shape if name in parts else None for name in ("G", "h_fixed", "h_gain")]
-    m = shapes[0][0] if shapes[0] else 0
-    if shapes != [(m, 2), (m,), (m,)]:
-        raise InputError(
-            "This method needs constraint rows: a Dict observation with G (m x 2), h_fixed (m) "
-            "and h_gain (m). In the pursuit game, pass rows=True. Wrap an environment of your own "
-            "in saferl.envs.safety_wrapper.WithRows."
-        )
-    return m
-
-
-def require_feasible(feasible: np.ndarray) -> None:
-    """Stop, rather than act unsafely, when an environment's constraints leave no action."""
-    if not feasible.all():
-        raise InputError(
-            "The environment's constraint rows allow no action in [-1, 1]^2. "
-            "Write them so that some action, such as stopping, always meets them."
-        )
+# %% ../../nbs/lib/learning/00_actors.ipynb #64c01a9b
+def deterministic_actor(features: int, actions: int = 2, width: int = 64) -> Actor:
+    """An `Actor` whose mean lies in (-1, 1)."""
+    actor = Actor(features, actions, width)
+    actor.kind, actor.squash = "deterministic", True
+    return actor

@@ -7,6 +7,7 @@ __all__ = ["METHODS", "Method", "find_method", "make_learner", "qp_microseconds"
 
 # %% ../../nbs/lib/learning/07_methods.ipynb #0b6e1423
 import timeit
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,33 +16,27 @@ import numpy as np
 from ..core.errors import InputError, require_known
 from ..core.protocols import Observation, World, complete
 from ..envs.safety_wrapper import require_action_units
-from .actors import Actor, count_actions, count_features, count_rows
+from .actors import Actor, count_actions, count_features
 from .agents import Agent
 from .barriernet import BarrierActor
-from .beta import BetaActor
+from .beta import BetaActor, count_constraints
 from .ppo import PPOLearner, PPOSettings
 from ..safety.qp import project, with_box
 
 
-# %% ../../nbs/lib/learning/07_methods.ipynb #fa3d4082
+# %% ../../nbs/lib/learning/07_methods.ipynb #97e1b10f
 class Method(NamedTuple):
-    """A method's actor, and the filter that it wants from the world."""
+    """What sets a method apart."""
 
     actor: type[Actor]
-    filter: str
+    filter: str  # the one that it wants from the world
+    options: Mapping[str, Any] = {}  # the actor's, with their defaults
+    settings: Mapping[str, float] = {}  # its defaults for those of PPO's that are None
 
     @property
     def rows(self) -> bool:
-        """Whether the observation must hold the constraint rows."""
+        """Whether the observation must hold the constraints."""
         return self.actor.projects
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """Those of `make_learner`'s last three arguments that it takes, with their defaults."""
-        of_the_qp = (
-            {"weights": (1.0, 1.0), "backend": "exact"} if self.actor is BarrierActor else {}
-        )
-        return {"gamma": 0.2} | of_the_qp if self.rows else {}
 
     def among(self, **options: Any) -> dict[str, Any]:
         """Those of `options` that it takes, for code that trains any of the methods."""
@@ -50,17 +45,45 @@ class Method(NamedTuple):
 
 METHODS = {
     "ppo": Method(Actor, "off"),
-    "penalty": Method(Actor, "off"),
-    "lagrangian": Method(Actor, "off"),
+    "penalty": Method(Actor, "off", settings={"contact_penalty": 0.3}),
+    "lagrangian": Method(Actor, "off", settings={"multiplier_rate": 0.02}),
     "filter": Method(Actor, "full"),
-    "cbf-beta": Method(BetaActor, "guard"),
-    "barriernet": Method(BarrierActor, "guard"),
+    "cbf-beta": Method(BetaActor, "guard", {"gamma": 0.2}),
+    "barriernet": Method(
+        BarrierActor, "guard", {"gamma": 0.2, "weights": (1.0, 1.0), "backend": "exact"}
+    ),
 }
 
 
 def find_method(name: str) -> Method:
     """The method called `name`."""
     return METHODS[require_known("method", name, METHODS)]
+
+
+# %% ../../nbs/lib/learning/07_methods.ipynb #e1f5a3e6
+def _sizes(kind: type[Actor], world: World) -> dict[str, int]:
+    """The arguments of such an actor that the world decides, if the world suits it."""
+    space = world.action_space
+    if (actions := count_actions(space)) != 2 and kind.projects:
+        raise InputError(f"This method needs an action of two numbers, not {space}. Use filter.")
+    if (space.low != -1).any() or (space.high != 1).any():
+        remedy = "saferl.envs.safety_wrapper.WithRows, which rescales the constraints with it"
+        remedy = remedy if kind.projects else "RescaleAction"
+        raise InputError(f"The action must be in [-1, 1], not {space}. Use {remedy}.")
+    sizes = {"features": count_features(world.observation_space), "actions": actions}
+    rows = count_constraints(world.observation_space) if kind.projects else 0
+    return sizes | {"rows": rows} if kind is BarrierActor else sizes
+
+
+def _settled(method: str, settings: PPOSettings) -> PPOSettings:
+    own = METHODS[method].settings
+    if settings.multiplier_rate and "multiplier_rate" not in own:
+        raise InputError(
+            f"A multiplier_rate would turn {method} into PPO-Lagrangian. Leave it out, or use the "
+            "method lagrangian."
+        )
+    unset: dict[str, Any] = {name: v for name, v in own.items() if getattr(settings, name) is None}
+    return replace(settings, **unset)
 
 
 # %% ../../nbs/lib/learning/07_methods.ipynb #f874842c
@@ -103,37 +126,18 @@ def make_learner(
         >>> learner.step, learner.contacts
         (400, 0.0)
     """
-    kind, space, settings = find_method(method).actor, world.action_space, settings or PPOSettings()
-    if count_actions(space) != 2 and kind.projects:
-        raise InputError(f"This method needs an action of two numbers, not {space}. Use filter.")
-    if (space.low != -1).any() or (space.high != 1).any():
-        remedy = "saferl.envs.safety_wrapper.WithRows, which rescales the constraint rows with it"
-        remedy = remedy if kind.projects else "RescaleAction"
-        raise InputError(f"The action must be in [-1, 1], not {space}. Use {remedy}.")
-    arguments: dict[str, Any] = {"features": count_features(world.observation_space)}
-    arguments |= {"actions": space.shape[0], "width": width}
-    given = {"gamma": gamma, "weights": weights, "backend": backend}
-    given, own = {name: v for name, v in given.items() if v is not None}, METHODS[method].options
+    kind, _, own, _ = find_method(method)
+    given: dict[str, Any] = {"gamma": gamma, "weights": weights, "backend": backend}
+    given = {name: value for name, value in given.items() if value is not None}
+    arguments = {**_sizes(kind, world), "width": width, **own, **given}
     for name in given.keys() - own.keys():
         remedy = "Give it to the world's own filter" if name == "gamma" else "Leave it out"
         raise InputError(f"The method {method} has no {name}. {remedy}.")
-    arguments |= own | given
-    if kind.projects:
-        rows = count_rows(world.observation_space)
-        arguments |= {"rows": rows} if kind is BarrierActor else {}
-    if settings.multiplier_rate and method != "lagrangian":
-        raise InputError(
-            f"A multiplier_rate would turn {method} into PPO-Lagrangian. Leave it out, or use the "
-            "method lagrangian."
-        )
-    if method == "lagrangian" and settings.multiplier_rate is None:
-        settings = replace(settings, multiplier_rate=0.02)
-    if method == "penalty" and settings.contact_penalty is None:
-        settings = replace(settings, contact_penalty=0.3)
+    settings = _settled(method, settings or PPOSettings())
     learner = PPOLearner(world, lambda: kind(**arguments), settings, seed, device)
     if kind.projects:
         require_action_units(world)
-    if method == "filter" and not learner.rehearse(lambda: complete(world).filtered, steps=1):
+    if method == "filter" and not learner.env.rehearse(lambda: complete(world).filtered, steps=1):
         raise InputError(
             "The filter method adds no filter, and this world shows none. Put the environment in a "
             "SafetyWrapper, or use the method ppo. A filter of your own shows itself by "
@@ -146,7 +150,7 @@ def make_learner(
 def qp_microseconds(
     agent: Agent, observation: Observation, gamma: float, weights: tuple[float, float]
 ) -> float:
-    """The solver's time for one decision, measured on a batch of observations with rows."""
+    """The solver's time for one decision, measured on a batch of observations with constraints."""
     wanted, _ = Agent(agent.actor, protected=False).predict(observation)
     G, h = with_box(observation["G"], observation["h_fixed"] + gamma * observation["h_gain"])
     solves = [] if isinstance(agent.actor, BetaActor) else [lambda: project(wanted, G, h, weights)]

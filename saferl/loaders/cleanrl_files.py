@@ -17,7 +17,7 @@ from gymnasium import spaces
 from ..core.errors import InputError
 from ..core.protocols import Observation
 from ..core.seeds import Noise
-from ..learning.archives import unpack
+from ..learning.agents import unpack
 from .saved import SavedPolicy
 from .wrappers import Wrapper
 

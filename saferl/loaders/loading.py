@@ -25,7 +25,7 @@ from typing import NamedTuple
 from ..core.errors import InputError, some
 from ..core.files import checksum
 from ..core.protocols import Policy
-from ..learning.archives import MAX_ARCHIVE_BYTES
+from ..learning.agents import MAX_ARCHIVE_BYTES
 from .cleanrl_files import load_cleanrl
 from .own_files import load_own
 from .saved import SavedPolicy, infer_environment, read_normaliser

@@ -25,7 +25,7 @@ from torch import nn
 
 from ..core.errors import InputError
 from ..core.files import read_text
-from ..learning.archives import MAX_ARCHIVE_BYTES
+from ..learning.agents import MAX_ARCHIVE_BYTES
 from .pickles import MAX_PICKLE_BYTES, read_pickle, to_array, to_plain, to_space
 from .saved import SavedPolicy
 from .sb3_acting import MaskedPolicy, RecurrentPolicy, SB3Policy

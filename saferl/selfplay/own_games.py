@@ -28,8 +28,8 @@ from ..core.errors import InputError, RunError, require_known
 from ..envs.game_spec import GameSpec
 from ..envs.pettingzoo import ParallelGame, Team
 from ..learning.checkpoints import Checkpoints
+from ..learning.players import TeamActor
 from ..learning.ppo import PPOSettings
-from ..learning.team import TeamActor
 from ..learning.trainer import train
 from ..runs.folders import Run, read_config
 from .attack import Attack, AttackPlan, store_findings

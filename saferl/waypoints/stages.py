@@ -41,7 +41,7 @@ from ..core.seeds import EpisodeSeeds, Stream
 from ..evaluation.evaluator import evaluate
 from ..learning.actors import Actor
 from ..learning.agents import Agent, load_policy, pack_policy
-from ..learning.cloning import Clone, imitate
+from ..learning.imitation import imitate, regressor
 from ..runs.folders import differences, is_finished, read_config
 from .closed_loop import NoDelta, Task, WaypointWorld
 from saferl.waypoints.features import (
@@ -98,7 +98,7 @@ def train_base(
     examples = line_examples if lateral else road_examples
     copies = [examples(cut_windows(recordings, 1, push, 2 * seed + k)) for k in range(2)]
     torch.manual_seed(seed)
-    model = Clone(copies[0][0].shape[1], copies[0][1].shape[1], width)
+    model = regressor(copies[0][0].shape[1], copies[0][1].shape[1], width)
     return model, imitate(model, lambda epoch: copies[epoch % 2], epochs, seed, weight_decay=decay)
 
 

@@ -32,11 +32,11 @@ from ..core.protocols import Learner, Policy
 from ..core.seeds import EpisodeSeeds
 from ..evaluation.evaluator import evaluate
 from ..learning.actors import Actor
+from ..learning.adaptation import residual_actor
 from ..learning.agents import Agent, load_policy
-from ..learning.dagger import DaggerLearner
+from ..learning.imitation import DaggerLearner
 from ..learning.ppo import PPOLearner, PPOSettings
-from ..learning.residual import Residual
-from ..learning.search import HABITS_FILE, ScriptSearch
+from ..learning.search import SCRIPT_FILE, ScriptSearch
 from ..runs.experiments import Parameters
 from ..runs.folders import locate
 from ..town.drivers import RuleBased
@@ -126,7 +126,7 @@ def make_adapter(parameters: Parameters, clone: Agent | None) -> Learner:
 def player_of(parameters: Parameters, folder: Path) -> Policy:
     """The run's policy, for the world that `shifted` makes."""
     if parameters["method"] == "retuned":
-        return RuleBased(**read_json(folder / HABITS_FILE))
+        return RuleBased(**read_json(folder / SCRIPT_FILE))
     return NoDelta() if parameters["method"] == "base" else load_policy(folder)
 
 

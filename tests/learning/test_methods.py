@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import spaces
-from stable_baselines3.common.buffers import RolloutBuffer
 
 from saferl.core.errors import InputError
 from saferl.envs.gym_world import GymWorld
@@ -74,30 +73,6 @@ def test_ppos_gradient_reaches_the_gain_head_through_the_qp(backend):
     learner.actor.layer.register_forward_pre_hook(lambda _, parts: (*parts[:2], parts[2].detach()))
     learner.iterate()
     assert torch.equal(before, learner.actor.gain_head.weight)
-
-
-def test_our_minibatches_are_the_librarys():
-    learner = make_learner("filter", crowded("filter", 5))
-    learner.iterate()
-    buffer = learner.model.rollout_buffer
-
-    def table(batches):
-        rows = torch.cat([torch.column_stack(batch[:6]) for batch in batches]).numpy()
-        return rows[np.lexsort(rows.T)]
-
-    assert (table(buffer.get(64)) == table(RolloutBuffer.get(buffer, 64))).all()
-
-
-def test_the_multiplier_prices_contact_for_the_lagrangian_method_only():
-    def second_rollouts_rewards(name, multiplier):
-        learner = make_learner(name, crowded(name, max_steps=40))
-        learner.iterate()
-        assert learner.env.multiplier == multiplier
-        learner.iterate()
-        return learner.model.rollout_buffer.rewards
-
-    plain, priced = second_rollouts_rewards("ppo", 0), second_rollouts_rewards("lagrangian", 0.02)
-    assert set(np.round((plain - priced).astype(float), 5).flat) == {0, 0.02}
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -173,3 +148,25 @@ def test_mismatches_are_named():
 def test_a_setting_that_a_method_would_drop_is_refused(name, option):
     with pytest.raises(InputError, match=f"{name} has no {next(iter(option))}"):
         make_learner(name, crowded(name), **option)
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "price", "moves"),
+    [
+        ("penalty", {}, 0.3, False),
+        ("penalty", {"contact_penalty": 0}, 0, False),
+        ("ppo", {"contact_penalty": 2}, 2, False),
+        ("lagrangian", {"contact_penalty": 2}, 2, True),
+        ("lagrangian", {"contact_penalty": 2, "multiplier_rate": 0}, 2, False),
+    ],
+)
+def test_make_learner_uses_the_prices_that_it_is_given(method, given, price, moves):
+    learner = make_learner(method, make_world(2, max_steps=5), PPOSettings(10, **given))
+    assert learner.price.multiplier == price
+    learner.iterate()
+    assert (learner.price.multiplier != price) == moves
+
+
+def test_a_multiplier_is_refused_to_another_method():
+    with pytest.raises(InputError, match="would turn ppo into PPO-Lagrangian"):
+        make_learner("ppo", make_world(2), PPOSettings(multiplier_rate=0.02))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from saferl.core.errors import RunError
+from saferl.core.progress import Interrupted
 from saferl.envs.gym_world import GymWorld
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.methods import METHODS, make_learner
@@ -69,7 +70,7 @@ def test_ctrl_c_saves_a_checkpoint_from_which_resuming_is_exact(signals, saved, 
             signal.raise_signal(number)
 
     attempt(tmp_path / "unbroken", "lagrangian", every=10**6)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(Interrupted, match=f"Step {saved:,} is saved"):
         attempt(tmp_path / "resumed", "lagrangian", press, every=10**6)
     assert Checkpoints(tmp_path / "resumed/checkpoints").latest().step == saved
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -92,7 +93,7 @@ def test_resume_from_branches_rolls_back_and_refuses_another_game(tmp_path):
 @pytest.mark.parametrize("name", ["filter", "cbf-beta", "barriernet"])
 def test_a_nan_loss_stops_the_run_with_the_last_checkpoint_intact(name, tmp_path):
     def poison(learner):
-        learner.env.multiplier = float("nan")
+        learner.price.multiplier = float("nan")
 
     with pytest.raises(RunError, match="NaN"):
         attempt(tmp_path, name, poison)

@@ -7,7 +7,7 @@ import torch
 from saferl import evaluate
 from saferl.envs.game_spec import Match
 from saferl.learning.agents import Agent
-from saferl.learning.categorical import CategoricalActor
+from saferl.learning.players import CategoricalActor
 from saferl.pursuit.chase import ChaseGame, poses_in
 from saferl.pursuit.chase_audit import audit_chase
 from saferl.pursuit.chase_players import BestResponse, Direct

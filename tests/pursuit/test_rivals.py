@@ -9,7 +9,7 @@ import torch
 from saferl import Run, evaluate, evaluate_checkpoint, load_policy, load_profile
 from saferl.core.errors import InputError
 from saferl.envs.game_spec import Match
-from saferl.learning.recurrent import new_player
+from saferl.learning.players import new_player
 from saferl.pursuit.game_specs import arena, arena_rules
 from saferl.pursuit.rivals import find_target, likeliest_players
 from saferl.selfplay.matches import play_match

@@ -7,8 +7,8 @@ import pytest
 
 from saferl import evaluate_checkpoint
 from saferl.core.files import read_json
+from saferl.learning.players import new_player
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.recurrent import new_player
 from saferl.pursuit.game_specs import arena
 from saferl.pursuit.selfplay_experiments import SELFPLAY, ExploitConfig, SelfPlayConfig
 from saferl.runner.notebooks import execute, find_notebook

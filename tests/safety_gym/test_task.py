@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from saferl import GymWorld, InputError, PPOSettings, Run, evaluate, make_learner, train
+from saferl.learning.adaptation import Pretrained
 from saferl.learning.checkpoints import open_checkpoint
-from saferl.learning.pretraining import Pretrained
 from saferl.safety_gym import loading
 from saferl.safety_gym.model import PointGoalModel
 from saferl.safety_gym.task import BINS, make_env

@@ -23,7 +23,7 @@ from saferl.core.seeds import EpisodeSeeds
 from saferl.learning.actors import Actor
 from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
-from saferl.learning.recurrent import new_player
+from saferl.learning.players import new_player
 from saferl.pursuit.game_specs import spec_for
 from saferl.runner.notebooks import find_notebook
 from saferl.runs.folders import Run, find_runs, read_config

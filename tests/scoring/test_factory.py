@@ -7,7 +7,7 @@ import pytest
 
 from saferl.core.errors import InputError
 from saferl.learning.agents import pack_policy
-from saferl.learning.recurrent import new_player
+from saferl.learning.players import new_player
 from saferl.pursuit.envs import make_world
 from saferl.runs.folders import Run
 from saferl.scoring.evaluation import evaluate_checkpoint

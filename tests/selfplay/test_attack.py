@@ -2,8 +2,8 @@ import copy
 
 import torch
 
+from saferl.learning.players import new_player
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.recurrent import new_player
 from saferl.pursuit.chase_players import Direct
 from saferl.pursuit.game_specs import chase
 from saferl.selfplay.attack import Attack, AttackPlan, findings

@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from saferl.learning.checkpoints import Checkpoints
+from saferl.learning.players import new_player
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.recurrent import new_player
 from saferl.learning.trainer import train
 from saferl.pursuit.chase_players import BestResponse
 from saferl.pursuit.game_specs import arena, arena_rules, chase

@@ -7,7 +7,7 @@ import torch
 from saferl import GymWorld, InputError, evaluate
 from saferl.learning.actors import Actor
 from saferl.learning.agents import Agent
-from saferl.learning.categorical import CategoricalActor
+from saferl.learning.players import CategoricalActor
 from saferl.selfplay.profiles import Mixture, freeze, load_profile, profile_files
 
 SEEN = np.zeros(3)

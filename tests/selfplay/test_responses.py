@@ -6,8 +6,8 @@ import torch
 
 from saferl.envs.game_spec import Match
 from saferl.evaluation.evaluator import evaluate
+from saferl.learning.players import new_player
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.recurrent import new_player
 from saferl.pursuit.game_specs import arena, arena_rules
 from saferl.pursuit.players import Script
 from saferl.selfplay.profiles import Mixture, freeze

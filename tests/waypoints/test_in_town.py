@@ -10,8 +10,8 @@ import pytest
 
 from saferl.core.errors import InputError
 from saferl.evaluation.evaluator import evaluate
+from saferl.learning.adaptation import residual_actor
 from saferl.learning.agents import Agent
-from saferl.learning.residual import Residual
 from saferl.runs.folders import read_config
 from saferl.scoring.evaluation import evaluate_checkpoint
 from saferl.town.drivers import TOWN_DRIVERS
@@ -56,7 +56,7 @@ def test_the_rewards_add_up_to_the_score_of_a_route_with_at_most_one_offence():
 
 def test_a_new_head_drives_exactly_as_the_clone_alone(stored):
     clone, town = stages.frozen_base(stored, RUN), stages.training_town(stored, 10)
-    headed = evaluate(Agent(Residual(39, 6)), PlannedTown(town, 0.4, clone, 0.5), 10)
+    headed = evaluate(Agent(residual_actor(39, 6)), PlannedTown(town, 0.4, clone, 0.5), 10)
     assert headed.equals(evaluate(clone, PlannedTown(town, 0.4), 10))
 
 

@@ -9,9 +9,8 @@ from saferl.core.errors import InputError, RunError
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
-from saferl.learning.dagger import DaggerLearner
+from saferl.learning.imitation import DaggerLearner
 from saferl.learning.ppo import PPOSettings
-from saferl.learning.residual import Residual, ResidualLearner
 from saferl.learning.trainer import train
 from saferl.runs.folders import Run, check_folder
 from saferl.waypoints import stages
@@ -76,8 +75,8 @@ def test_a_base_of_ones_own(tmp_path):
     (own := tmp_path / "mine.py").write_text("def plan(z):\n    return 2 * z\n")
     assert stages.load_base(own)(4) == 8
     own.write_text("model = None\n")
-    (tmp_path / "policy.pt").write_bytes(pack_policy(Residual(45, 6)))
-    (tmp_path / "cut.pt").write_bytes(pack_policy(Residual(45, 6))[:500])
+    (tmp_path / "policy.pt").write_bytes(pack_policy(residual_actor(45, 6)))
+    (tmp_path / "cut.pt").write_bytes(pack_policy(residual_actor(45, 6))[:500])
     refusals = {"mine.py": "no function plan", "policy.pt": "not a waypoint", "cut.pt": "cut off"}
     for name, message in (refusals | {"absent.pt": "not a file"}).items():
         with pytest.raises(InputError, match=message):

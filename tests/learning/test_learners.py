@@ -17,13 +17,12 @@ from saferl.envs.gym_world import GymWorld
 from saferl.envs.safety_wrapper import WithRows
 from saferl.evaluation.evaluator import evaluate
 from saferl.learning.actors import Actor
+from saferl.learning.adaptation import ResidualLearner
 from saferl.learning.learners import SB3Learner, TrainingEnv
 from saferl.learning.methods import make_learner
 from saferl.learning.off_policy import OffPolicyLearner, OffPolicySettings
 from saferl.learning.ppo import PPOLearner, PPOSettings
-from saferl.learning.residual import ResidualLearner
 from saferl.learning.trainer import train
-from saferl.pursuit.drawing import draw_learning_curve
 from saferl.pursuit.envs import make_env, make_world
 from saferl.runs.folders import Run
 from saferl.safety.filter import SafetyFilter
@@ -69,21 +68,20 @@ def world_like(world):
 
 def test_what_is_never_reported_is_blank_in_every_record(tmp_path, capsys):
     metrics, progress = trained(tmp_path, talking(lambda *_: {"hits": 1}))
-    assert metrics["train_collisions"] is None and "contacts" not in capsys.readouterr().out
-    assert progress[["success", "collisions", "train_collisions"]].isna().all(axis=None)
+    assert metrics["train_cost"] is None and "cost=" not in capsys.readouterr().out
+    assert progress[["success", "cost", "train_cost"]].isna().all(axis=None)
     assert progress.episode_return.notna().all()
     tags = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Tags()["scalars"]
-    assert "episode_return" in tags and not {"success", "train_collisions"} & set(tags)
+    assert "episode_return" in tags and not {"success", "train_cost"} & set(tags)
     scores = json.loads(max(tmp_path.glob("checkpoints/*/meta.json")).read_text())["metrics"]
-    assert scores["success"] is scores["collisions"] is None
-    assert draw_learning_curve(progress, "ppo").axes[1].texts[0].get_text() == "not measured"
+    assert scores["success"] is scores["cost"] is None
 
 
 @pytest.mark.parametrize(("cost", "total"), [(0, 0), (1, 100), (0.125, 12.5), (2**-8, 100 / 256)])
 def test_a_reported_cost_is_counted_in_full(tmp_path, cost, total):
     metrics, progress = trained(tmp_path, talking(lambda *_: {"hits": cost}, cost_key="hits"))
-    assert metrics["train_collisions"] == total
-    assert np.allclose(progress.collisions, 5 * cost, rtol=1e-5)
+    assert metrics["train_cost"] == total
+    assert np.allclose(progress.cost, 5 * cost, rtol=1e-5)
 
 
 def test_silent_episodes_count_as_zero_once_another_has_reported(tmp_path):
@@ -91,22 +89,22 @@ def test_silent_episodes_count_as_zero_once_another_has_reported(tmp_path):
         return {"crashed": True} if seed % 2 and step == 2 else {}
 
     metrics, progress = trained(tmp_path, talking(say))
-    assert 0 < metrics["train_collisions"] == 4 * progress.collisions.sum() < 20
+    assert 0 < metrics["train_cost"] == 4 * progress.cost.sum() < 20
 
 
 def test_a_cost_of_zero_is_still_measured_after_resuming(tmp_path):
     for _ in range(2):  # the second call finds the final checkpoint, and plays no step
         learner = make_learner("ppo", talking(lambda *_: {"cost": 0}), SMALL)
-        assert train(learner, Run("example", {"out": tmp_path}), 40)["train_collisions"] == 0
+        assert train(learner, Run("example", {"out": tmp_path}), 40)["train_cost"] == 0
 
 
 def test_td3_tallies_nothing_that_is_not_reported():
     settings = OffPolicySettings(width=8, buffer=100)
     world = talking(lambda *_: {"cost": 0.5})
-    learner = OffPolicyLearner("td3", world, settings, tally=["collisions", "success"])
+    learner = OffPolicyLearner("td3", world, settings, tally=["cost", "success"])
     learner.iteration_steps = 10
     learner.iterate()
-    assert learner.diagnostics() == {"train_collisions": 5}
+    assert learner.diagnostics() == {"train_cost": 5}
 
 
 def test_a_named_cost_that_never_appears_stops_even_a_short_run(tmp_path):
@@ -126,7 +124,7 @@ def test_the_lagrangian_method_prices_a_named_cost(steps):
     world = talking(lambda step, _: {"hits": 1} if step in steps else {}, cost_key="hits")
     learner = make_learner("lagrangian", world, SMALL)
     learner.iterate()
-    assert learner.env.multiplier > 0 and learner.env.contacts == (20 if 1 in steps else 4)
+    assert learner.price.multiplier > 0 and learner.contacts == (20 if 1 in steps else 4)
 
 
 @pytest.mark.parametrize("make", [talking, lambda: make_world(2, filter=False)])
@@ -212,11 +210,11 @@ def test_rows_keep_a_robot_safe_in_any_units(method, robot):
     learner.actor.body[-1].bias.data[0] = 3  # flat out
     learner.iterate()
     table = evaluate(learner.policy, GymWorld(lambda: with_rows(Yard(robot)), 10), 10)
-    assert learner.env.contacts == table.collisions.sum() == 0 and table.episode_return.mean() > 1
+    assert learner.contacts == table.cost.sum() == 0 and table.episode_return.mean() > 1
 
     bare = learner.policy
     bare.protected = False
-    assert evaluate(bare, GymWorld(lambda: with_rows(Yard(robot))), 1).collisions.sum() > 0
+    assert evaluate(bare, GymWorld(lambda: with_rows(Yard(robot))), 1).cost.sum() > 0
 
 
 def rescaled():
@@ -259,3 +257,34 @@ def test_a_counter_that_stable_baselines_has_renamed_is_an_error(algorithm, name
     vars(learner.model)["renamed"] = vars(learner.model).pop(counter)
     with pytest.raises(RunError, match=f"has no {counter}"):
         learner.state_dict()
+
+
+class Lottery(gymnasium.Env):
+    """A fifth of the episodes are won within 10 steps, and the rest are lost after 40 to 60."""
+
+    observation_space = action_space = gymnasium.spaces.Box(-1, 1, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.won = self.np_random.random() < 0.2
+        self.left = self.np_random.integers(*((1, 11) if self.won else (40, 61)))
+        return np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        self.left -= 1
+        return np.zeros(1, np.float32), 0.0, not self.left, False, {"success": self.won}
+
+
+def test_a_success_curve_gives_the_true_rate_from_its_first_point_and_after_resuming(tmp_path):
+    for timesteps in (45_000, 90_000):  # the world cannot be saved, so all slots start again
+        learner = make_learner("ppo", GymWorld(Lottery, 300), PPOSettings(30, 3000, 1), width=4)
+        train(learner, Run("lottery", {"out": tmp_path}), timesteps)
+    curve = pd.read_csv(tmp_path / "progress.csv").success
+    assert curve.isna()[[0, 5]].all() and curve.notna()[[1, 6]].all()
+    assert (abs(curve[[1, 6]] - 0.2) < 0.07).all() and abs(curve.mean() - 0.2) < 0.04
+
+
+def test_a_world_that_counts_contacts_says_so_in_the_curve_and_the_metrics(tmp_path):
+    metrics = train(make_learner("ppo", make_world(2), SMALL), Run("a", {"out": tmp_path}), 20)
+    names = {*metrics, *pd.read_csv(tmp_path / "progress.csv")}
+    assert {"collisions", "train_collisions"} <= names and not {"cost", "train_cost"} & names

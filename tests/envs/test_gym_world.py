@@ -57,7 +57,7 @@ def talking(say, num_envs=1, **keys):
 
 
 @pytest.mark.parametrize(
-    ("say", "keys", "collisions", "success"),
+    ("say", "keys", "cost", "success"),
     [
         (lambda t, _: {}, {}, np.nan, np.nan),
         (lambda t, _: {"cost": 0, "is_success": False}, {}, 0, 0),
@@ -71,9 +71,9 @@ def talking(say, num_envs=1, **keys):
         (lambda t, _: {"docked": True, "success": 0}, {"success_key": "docked"}, np.nan, 1),
     ],
 )
-def test_conventions_and_named_keys_are_read(say, keys, collisions, success):
+def test_conventions_and_named_keys_are_read(say, keys, cost, success):
     table = evaluate(Idle(), talking(say, 2, **keys), 3)
-    np.testing.assert_array_equal(table[["collisions", "success"]], [[collisions, success]] * 3)
+    np.testing.assert_array_equal(table[["cost", "success"]], [[cost, success]] * 3)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_conventions_and_named_keys_are_read(say, keys, collisions, success):
     ],
 )
 def test_a_six_value_step_is_read_through_wrappers(make, cost):
-    assert evaluate(Idle(), GymWorld(make, 2), 3).collisions.tolist() == [cost] * 3
+    assert evaluate(Idle(), GymWorld(make, 2), 3).cost.tolist() == [cost] * 3
 
 
 @pytest.mark.parametrize("episodes", [2, 10**6])  # it does not wait for the end of the second
@@ -97,7 +97,7 @@ def test_a_named_key_that_never_appears_is_refused(episodes):
 
 def test_a_named_key_may_be_there_only_when_something_happens():
     table = evaluate(Idle(), talking(only_when_it_happens, cost_key="crashed"), 30)
-    assert (table.collisions == (EpisodeSeeds(0, "test")[range(30)] % 3 == 0)).all()
+    assert (table.cost == (EpisodeSeeds(0, "test")[range(30)] % 3 == 0)).all()
 
 
 @pytest.mark.parametrize("value", ["none", np.nan, {"wall": 1}])
@@ -115,7 +115,7 @@ def only_when_it_happens(step, unlucky):
 def test_a_key_that_is_only_sometimes_there_counts_the_same_at_any_batch_size(num_envs, seed):
     table = evaluate(Idle(), talking(only_when_it_happens, num_envs), 30, seed)
     unlucky = EpisodeSeeds(seed, "test")[range(30)] % 3 == 0
-    assert (fill_silence(table.collisions.to_numpy()) == unlucky).all()
+    assert (fill_silence(table.cost.to_numpy()) == unlucky).all()
 
 
 class OldGenerator(Talker):
@@ -129,4 +129,4 @@ class OldGenerator(Talker):
 )
 def test_an_environment_that_takes_32_bit_seeds_plays_repeatable_episodes(make):
     one, three = (evaluate(Idle(), GymWorld(make, n), 6) for n in (1, 3))
-    assert one.equals(three) and one.collisions.nunique() == 6
+    assert one.equals(three) and one.cost.nunique() == 6

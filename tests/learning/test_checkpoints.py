@@ -193,7 +193,7 @@ def test_a_program_resumes_after_ctrl_c_until_its_world_is_edited(tmp_path):
         )
         return done.stdout + done.stderr
 
-    assert "KeyboardInterrupt" in output()
+    assert "Step 20 is saved" in output()
     assert "Resuming from step 20" in (said := output(comment="# Second try\n\n")), said
     refusal = output(margin="0.1", reward="2.0")
     assert "margin is 0.0 there and 0.1 here" in refusal and "reward differs" in refusal
