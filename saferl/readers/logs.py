@@ -228,6 +228,9 @@ def read_table(
 
 
 # %% ../../nbs/lib/readers/03_logs.ipynb #88470425
+_CLOCKS = ("walltime", "timestamp")
+
+
 def _steps_are_lengths(frame: pd.DataFrame, picked: dict[str, str]) -> bool:
     if not {"step", "episode"} <= picked.keys():
         return False
@@ -262,7 +265,7 @@ def _pick(table: Table, metric: str | None, step: str | None) -> dict[str, str]:
     if not step and "step" in picked and picked["step"] == picked.get("episode_return"):
         del picked["step"]  # the steps are what is compared
     if "episode_return" not in picked:
-        left = [column for column in columns if column not in picked.values()]
+        left = [c for c in columns if c not in picked.values() and key(c) not in _CLOCKS]
         if len(left) > 1:  # words cannot be returns, and pandas writes an unnamed row number
             left = [c for c in left if not _is_words(frame[c])]
             left = [c for c in left if c != "column 1" or (frame[c] != frame.index).any()]

@@ -317,8 +317,9 @@ def _header_index(rows: list[tuple[str, ...]]) -> int | None:
             break
         names = [cell for cell in filled if parse_number(cell) is None or _is_number(cell)]
         units = bool(candidates) and all(map(_UNIT.fullmatch, cells))
+        title = filled == [cells[0]] and all(map(_is_number, rows[-1][:3])) and width > 2
         # A row such as "step,0,1,2" is a header too, when numbers stand below its first name.
-        if names and not units and (not numeric or _is_number(following)):
+        if names and not (units or title) and (not numeric or _is_number(following)):
             no_number = not any(map(_is_number, " ".join(names).split()))
             candidates[index] = (len(names), no_number, index)
     return max(candidates.values())[2] if candidates else None

@@ -37,8 +37,10 @@ def _run_of(file: Path) -> Path:
 class WaypointsConfig(_Adapting):
     """The parameters of `train_waypoints`."""
 
-    in_cell = ("method", "seed", "timesteps", "data", "test", "routes", "base")
-    in_cell += ("seconds", "disturbance", "authority", "episodes", "out")
+    in_cell = (
+        *("method", "seed", "timesteps", "data", "test", "routes", "base"),
+        *("seconds", "disturbance", "authority", "episodes", "out"),
+    )
 
     method: Literal["residual", "sft", "dagger", "scratch"] = param(
         "residual", "or sft (the base alone), dagger (no RL), or scratch"
@@ -112,8 +114,10 @@ WAYPOINTS = Experiment(
 class PlannerConfig(_Adapting):
     """The parameters of `train_planner`."""
 
-    in_cell = ("method", "seed", "timesteps", "data", "vehicles", "lag", "clone")
-    in_cell += ("clone_timesteps", "authority", "episodes", "sumo_episodes", "out")
+    in_cell = (
+        *("method", "seed", "timesteps", "data", "vehicles", "lag", "clone"),
+        *("clone_timesteps", "authority", "episodes", "sumo_episodes", "out"),
+    )
 
     method: Literal["residual", "base", "fine-tune", "scratch", "dagger", "retuned"] = param(
         "residual", "or base (the clone alone), fine-tune, scratch, dagger or retuned"

@@ -74,3 +74,9 @@ def test_numbers_that_json_holds_as_text(tmp_path):
         path.write_text(f'[{{"score": 1.5}}, {{"score": "{cell}"}}]')
         with pytest.raises(InputError, match=f"it holds '{cell}'"):
             read_log(path)
+
+
+def test_a_clock_does_not_stand_in_for_missing_returns(tmp_path):
+    (path := tmp_path / "chart.csv").write_text("Wall time,Step\n1700000003.5,1000\n")
+    with pytest.raises(InputError, match="Cannot tell which column"):
+        read_log(path)

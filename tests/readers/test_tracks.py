@@ -191,3 +191,8 @@ def test_a_spreadsheets_serial_dates(tmp_path):
     with pytest.raises(InputError, match=r"time \(days\)"):
         read_tracks(path)
     assert np.allclose(np.diff(read_tracks(path, time_unit="days").t), 1)
+
+
+def test_a_title_is_not_the_header_of_a_file_that_has_none(tmp_path):
+    (path := tmp_path / "eth.txt").write_text("Hotel\n\n780\t1\t8.5\t3.5\n790\t1\t9.0\t3.5\n")
+    assert read_tracks(path, fps=25).x.tolist() == [8.5, 9]
