@@ -23,7 +23,7 @@ def test_the_command_prints_a_row_for_each_setting(monkeypatch, capsys):
     small = partial(arrivals.arrival_table, rooms=1, settings=arrivals.SETTINGS[:2])
     monkeypatch.setattr(arrivals, "arrival_table", small)
     assert main(["audit", "arrivals"]) == 0
-    rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[-2:]]
     assert [(row[3], row[5], row[-1]) for row in rows] == [
         ("none", "20", "0"),
         ("small", "20", "0"),
