@@ -302,6 +302,10 @@ _UNIT = re.compile(
 )
 
 
+def _is_title(header: tuple[str, ...], last: tuple[str, ...]) -> bool:
+    return not any(header[1:]) and len(last) > 2 and all(map(_is_number, last))
+
+
 def _header_index(rows: list[tuple[str, ...]]) -> int | None:
     """Which of the first rows is the header, if one is."""
     width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
@@ -317,9 +321,8 @@ def _header_index(rows: list[tuple[str, ...]]) -> int | None:
             break
         names = [cell for cell in filled if parse_number(cell) is None or _is_number(cell)]
         units = bool(candidates) and all(map(_UNIT.fullmatch, cells))
-        title = filled == [cells[0]] and all(map(_is_number, rows[-1][:3])) and width > 2
         # A row such as "step,0,1,2" is a header too, when numbers stand below its first name.
-        if names and not (units or title) and (not numeric or _is_number(following)):
+        if names and not units and (not numeric or _is_number(following)):
             no_number = not any(map(_is_number, " ".join(names).split()))
             candidates[index] = (len(names), no_number, index)
     return max(candidates.values())[2] if candidates else None
@@ -392,6 +395,7 @@ def _named(path: Path, header: tuple[str, ...], rows: list[_Row]) -> dict[str, S
     return columns
 
 
+# %% ../../nbs/lib/readers/00_sheets.ipynb #45c5edb1
 def read_sheet(path: Path | str, decimal: str | None = None, limit: int = MAX_FILE_BYTES) -> Sheet:
     """Read a table of text, however it was saved.
 
@@ -412,6 +416,9 @@ def read_sheet(path: Path | str, decimal: str | None = None, limit: int = MAX_FI
         raise InputError(f"{path} is empty. Export it again.")
 
     index = _header_index([cells for _, cells in rows[:100]])
+    if index is not None and _is_title(rows[index][1], rows[-1][1]):
+        warn(f"{path}, line {rows[index][0]} is taken for a title, and is left out.")
+        index, rows = None, rows[index + 1 :]
     above = text.split("\n", rows[index or 0][0] - 1)[:-1]
     header, rows = ((), rows) if index is None else (rows[index][1], rows[index + 1 :])
     below = rows[0][1] if rows else ()

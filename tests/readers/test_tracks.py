@@ -195,4 +195,5 @@ def test_a_spreadsheets_serial_dates(tmp_path):
 
 def test_a_title_is_not_the_header_of_a_file_that_has_none(tmp_path):
     (path := tmp_path / "eth.txt").write_text("Hotel\n\n780\t1\t8.5\t3.5\n790\t1\t9.0\t3.5\n")
-    assert read_tracks(path, fps=25).x.tolist() == [8.5, 9]
+    with pytest.warns(UserWarning, match="line 1 is taken for a title"):
+        assert read_tracks(path, fps=25).x.tolist() == [8.5, 9]
