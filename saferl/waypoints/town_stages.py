@@ -58,7 +58,7 @@ from saferl.waypoints.planned_town import (
 def clone_driver(town: TownWorld, timesteps: int, width: int = 48, seed: int = 0) -> Agent:
     """A network of that `width` that plans like the demonstrator, after `timesteps` in `town`."""
     torch.manual_seed(seed)
-    world, network = PlannedTown(town), Residual(FEATURE_COUNT, OUTPUTS, width)
+    world, network = PlannedTown(town), residual_actor(FEATURE_COUNT, OUTPUTS, width)
     learner = DaggerLearner(world, network, world.demonstration, 0.01, 0.1, seed)
     for done in progress_bar(range(0, timesteps, learner.iteration_steps), "cloning", unit="round"):
         learner.progress = done / timesteps
@@ -111,7 +111,7 @@ def make_adapter(parameters: Parameters, clone: Agent | None) -> Learner:
     noise = parameters["exploration"] / planned.authority
 
     def network() -> Actor:
-        actor = Residual(FEATURE_COUNT, OUTPUTS, parameters["width"], noise)
+        actor = residual_actor(FEATURE_COUNT, OUTPUTS, parameters["width"], noise)
         if clone and method in ("fine-tune", "dagger"):
             actor.body.load_state_dict(clone.actor.body.state_dict())
         return actor

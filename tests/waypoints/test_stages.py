@@ -7,6 +7,7 @@ import torch
 
 from saferl.core.errors import InputError, RunError
 from saferl.evaluation.evaluator import evaluate
+from saferl.learning.adaptation import ResidualLearner, residual_actor
 from saferl.learning.agents import pack_policy
 from saferl.learning.checkpoints import Checkpoints
 from saferl.learning.imitation import DaggerLearner
@@ -108,7 +109,7 @@ def test_a_lateral_base_has_the_head_s_inputs_and_survives_its_checkpoint(unseen
 def dagger(recordings, base):
     torch.manual_seed(0)
     world = WaypointWorld(recordings, base, 200)
-    return DaggerLearner(world, Residual(45, 6, 32), world.hindsight)
+    return DaggerLearner(world, residual_actor(45, 6, 32), world.hindsight)
 
 
 def test_dagger_mends_a_poor_base_and_resumes_exactly(recordings, unseen):
