@@ -79,7 +79,7 @@ def draw_drive(policy: Policy, world: Any, ax: Any = None, episode: int = 0) -> 
     row = tabulate(list(play_episodes(policy, world, np.array([episode]), watch=watch))).iloc[-1]
     axes = ax or plt.subplots(figsize=world.figure_size, layout="constrained")[1]
     x, y = world.sketch(axes, cars := np.array(frames), np.diff(counts, prepend=0) > 0)
-    scale = plt.Normalize(3.6 * world.slow, 3.6 * world.rules.speed_limit)
+    scale = plt.Normalize(*np.multiply(3.6, world.colour_range))
     path = axes.scatter(x, y, 7, 3.6 * cars["speed"][:, 0], norm=scale, lw=0, zorder=3)
     if row["collisions"] or row["off_road"]:
         axes.plot(x[-1], y[-1], "X", color=CRASHED, ms=7, zorder=4)

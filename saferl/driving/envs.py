@@ -12,10 +12,10 @@ import numpy as np
 from gymnasium import spaces
 
 from .drawing import ASPHALT, CORRECTED, Stroke, bodies, top_view
-from .rules import LANE_WIDTH, ROAD_DT, ROAD_EPISODE, ROAD_HOLD, RoadRules, new_roads
+from .rules import LANE_WIDTH, ROAD_DT, ROAD_HOLD, RoadRules, new_roads
 from .step import ROAD_BOUND, ROAD_FEATURES, road_features, step_roads
-from .traffic import lay_out
-from .world import MAX_TTC, CarWorld, episode_columns
+from .traffic import lay_out, start_roads
+from .world import CarWorld, episode_columns
 from ..envs.gym import env_makers
 
 
@@ -57,25 +57,18 @@ class TrafficWorld(CarWorld):
     """`num_envs` roads under one set of `rules`, with at most 5 million cars in all."""
 
     hold, fps, departures_cost = ROAD_HOLD, round(1 / (ROAD_HOLD * ROAD_DT)), True
-    figure_size, slow = (7, 1.6), 40 / 3.6  # for `draw_drive`: inches, and its darkest m/s
+    figure_size = 7, 1.6
 
     def __init__(self, rules: RoadRules, num_envs: int = 1) -> None:
         super().__init__(rules, num_envs, 5_000_000 // (rules.vehicles + 1))
         self.state = new_roads(rules, num_envs)
+        self.colour_range = min(40 / 3.6, rules.speed_limit / 2), rules.speed_limit
         self.observation_space = spaces.Box(
             -ROAD_BOUND, ROAD_BOUND, (len(ROAD_FEATURES),), np.float32
         )
 
     def start(self, indices: np.ndarray, seeds: np.ndarray) -> None:
-        self.place(indices, lay_out(self.rules, seeds))
-
-    def place(self, indices: np.ndarray, cars: np.ndarray) -> None:
-        """Start episodes from `cars`, in the form that `lay_out` gives."""
-        episodes, order = np.zeros(len(indices), ROAD_EPISODE), np.argsort(cars["x"], kind="stable")
-        episodes["lane"] = episodes["body_low"] = episodes["body_high"] = cars["target"][:, 0]
-        episodes["least_ttc"], cars["rank"] = MAX_TTC, np.argsort(order)
-        state = self.state
-        state.episodes[indices], state.cars[indices], state.order[indices] = episodes, cars, order
+        start_roads(self.state, indices, lay_out(self.rules, seeds))
 
     def observe(self) -> np.ndarray:
         return road_features(self.state)
@@ -92,7 +85,6 @@ class TrafficWorld(CarWorld):
         return _frame(self.state.road[0], self.state.episodes[index], self.state.cars[index])
 
     def sketch(self, ax: Any, cars: np.ndarray, corrected: np.ndarray) -> np.ndarray:
-        """Draw the background of `draw_drive`, and return the ego's two coordinates on it."""
         return _sketch(ax, self.state.road[0], cars, corrected)
 
 

@@ -5,6 +5,7 @@
 # %% auto #0
 __all__ = [
     "lay_out",
+    "start_roads",
     "sort_cars",
     "nth_from",
     "neighbour",
@@ -32,7 +33,17 @@ from saferl.driving.models import (
     rss_gap,
     uniform_draws,
 )
-from .rules import LANE_WIDTH, ROAD_CAR, ROAD_DT, ROAD_HOLD, ROAD_SIGHT, RoadRules
+from saferl.driving.rules import (
+    LANE_WIDTH,
+    ROAD_CAR,
+    ROAD_DT,
+    ROAD_EPISODE,
+    ROAD_HOLD,
+    ROAD_SIGHT,
+    RoadRules,
+    Roads,
+)
+from .world import MAX_TTC
 
 # %% ../../nbs/lib/driving/05_traffic.ipynb #04ef90d4
 _RANGES = {  # each is drawn uniformly; the desired speed is a share of the limit
@@ -70,6 +81,15 @@ def lay_out(rules: RoadRules, seeds: np.ndarray) -> np.ndarray:
     slowest = min(_RANGES["desired_speed"][0] * rules.speed_limit, (gap - 2) / 1.9)
     cars["speed"] = np.minimum(cars["desired_speed"], slowest + gap / 20)
     return cars
+
+
+# %% ../../nbs/lib/driving/05_traffic.ipynb #f7f21f82
+def start_roads(state: Roads, indices: np.ndarray, cars: np.ndarray) -> None:
+    """Start the episodes at `indices` from `cars`, in the form that `lay_out` gives."""
+    episodes, order = np.zeros(len(indices), ROAD_EPISODE), np.argsort(cars["x"], kind="stable")
+    episodes["lane"] = episodes["body_low"] = episodes["body_high"] = cars["target"][:, 0]
+    episodes["least_ttc"], cars["rank"] = MAX_TTC, np.argsort(order)
+    state.episodes[indices], state.cars[indices], state.order[indices] = episodes, cars, order
 
 
 # %% ../../nbs/lib/driving/05_traffic.ipynb #8e07fecf

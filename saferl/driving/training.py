@@ -50,7 +50,9 @@ def driving_learner(
     tally = [name for name in OFFENCES if name in trial]
     if p.method in drivers:
         return None
-    roads = world(searched if p.method == "tuned" else p.envs, shield_penalty=p.shield_penalty)
+    roads = world(
+        searched if p.method == "tuned" else settings.envs, shield_penalty=p.shield_penalty
+    )
     if p.method == "tuned":
         return ScriptSearch(type(baseline), baseline.parameters._asdict(), roads, p.seed, tally)
     return OffPolicyLearner(p.method, roads, settings, p.seed, p.device, tally)

@@ -119,6 +119,8 @@ class CarWorld(World):
 
     state: Any  # a named tuple of arrays: the rules, then `episodes`, `cars` and any others
     hold: int  # physics steps for each action
+    figure_size: Pair  # inches, for `draw_drive`
+    colour_range: Pair  # m/s: the speeds at the ends of its colour bar
     departures_cost = False  # whether leaving the road costs 1, as a collision does
 
     def __init__(self, rules: Any, num_envs: int, most: int) -> None:
@@ -132,6 +134,10 @@ class CarWorld(World):
 
     def advance(self, actions: np.ndarray) -> np.ndarray:
         """Play checked `actions` wherever an episode is going, and return the rewards."""
+        raise NotImplementedError
+
+    def sketch(self, ax: Any, cars: np.ndarray, corrected: np.ndarray) -> np.ndarray:
+        """Draw the background of `draw_drive`, and return the ego's two coordinates on it."""
         raise NotImplementedError
 
     def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:

@@ -104,8 +104,8 @@ _REMOVED: dict[str, dict[str, Any]] = {  # with the value at which each was off
     "train_waypoints": {"ignore": "", "supervised_epochs": 4},
 }
 _OF_PRESET_ALONE = {
-    "train_driver": ("fused",),
-    "train_town": ("envs", "width", "n_steps", "noise_steps"),
+    "train_driver": ("envs", "updates", "width", "n_steps", "noise_steps", "reward_scale"),
+    "train_town": ("updates",),
 }
 
 
@@ -126,7 +126,8 @@ def _from_format_2(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]
             new.pop("sparring_resolution", None)
         new.pop("rate_every", None)  # it only added ratings
     for name in _OF_PRESET_ALONE.get(experiment, ()):
-        new.setdefault(name, _OF_PRESETS[name][new.get("preset") == "reference"])
+        if new.get(name) == _OF_PRESETS[name][new.get("preset") == "reference"]:
+            del new[name]
     return new
 
 

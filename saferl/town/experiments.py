@@ -94,7 +94,7 @@ def drive_suites(
     import pandas as pd
 
     from saferl.evaluation.evaluator import play_episodes, tabulate
-    from saferl.town.envs import drawn_route
+    from saferl.town.step import drawn_route
 
     repeats, stream, tables = parameters["episodes"], parameters["stream"], []
     for suite, (town, routes) in suites(parameters["data"]).items():
@@ -120,6 +120,7 @@ class TownConfig(CarConfig):
     discount: Share = param(by_preset(0.95, 0.99), "of future reward")
     noise: NonNegative = param(by_preset(0.4, 0.1), "of exploration, in action units")
     reward_scale: Positive = param(by_preset(0.5, 1.0), "of what the critics learn")
+    fused: bool = param(by_preset(True, False), "whether to update without autograd")
     episodes: Count = param(5, "test episodes on each route")
     data: str = param("", "the folder of CARLA's towns and routes; empty: the built-in towns")
 

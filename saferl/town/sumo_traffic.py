@@ -87,9 +87,9 @@ _TYPE = f"""<additional><vType id="car" length="{LENGTH}" width="{WIDTH}" decel=
     emergencyDecel="{TRAFFIC_BRAKE}" speedFactor="normc(0.9,0.1,0.75,1)"/></additional>"""
 
 
-def _random_route(town: Town, link: int, draws: np.ndarray) -> list[int]:
+def _random_route(town: Town, link: int, legs: int, random: np.random.Generator) -> list[int]:
     links = [link]
-    for draw in draws.tolist():
+    for draw in random.integers(2**30, size=legs).tolist():
         turns = town.lanes[links[-1]].successors
         links.append(town.lanes[turns[draw % len(turns)]].successors[0])
     return links
@@ -135,11 +135,7 @@ class Sumo:
         api.start(["sumo", *files, "--seed", str(seed), *self.options])
         Sumo.running = self
         for k, car in enumerate(cars):
-            links = route[::2]
-            if k:
-                links = _random_route(
-                    self.town, car["lane"], random.integers(2**30, size=self.legs)
-                )
+            links = _random_route(self.town, car["lane"], self.legs, random) if k else route[::2]
             api.route.add(str(k), list(map(str, links)))
             api.vehicle.add(str(k), str(k), "car", departPos=str(car["s"] + LENGTH / 2))
         ways = {n: api.trafficlight.getControlledLinks(n) for n in api.trafficlight.getIDList()}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from saferl.driving.rules import LANE_WIDTH
-from saferl.driving.traffic import lay_out
+from saferl.driving.traffic import lay_out, start_roads
 
 
 class Wild:
@@ -37,7 +37,7 @@ def stage():
         cars["desired_speed"] = np.maximum(cars["speed"], 1e-3)
         for name, value in parameters.items():
             cars[name] = value
-        world.place(np.array([0]), cars)
+        start_roads(world.state, np.array([0]), cars)
         return world.state.cars[0]
 
     return stage
