@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from ..core.jit import Record
 from .drawing import ASPHALT, CORRECTED, Stroke, bodies, top_view
 from .rules import LANE_WIDTH, ROAD_DT, ROAD_HOLD, RoadRules, new_roads
 from .step import ROAD_BOUND, ROAD_FEATURES, road_features, step_roads
@@ -24,7 +25,7 @@ def _ahead_of_ego(cars: np.ndarray, loop: float) -> np.ndarray:
     return (cars["x"] - cars["x"][..., :1] + loop / 2) % loop - loop / 2
 
 
-def _frame(road: np.ndarray, episode: np.ndarray, cars: np.ndarray) -> np.ndarray:
+def _frame(road: Record, episode: np.ndarray, cars: np.ndarray) -> np.ndarray:
     dashes = np.arange(-40, 100, 10) - cars["x"][0] % 10
     cars, width = cars.copy(), road["lanes"] * LANE_WIDTH
     cars["x"] = _ahead_of_ego(cars, road["loop"])
@@ -37,7 +38,7 @@ def _frame(road: np.ndarray, episode: np.ndarray, cars: np.ndarray) -> np.ndarra
     return top_view(ground, cars, episode, complex(-40, width + 4), complex(128, width + 8))
 
 
-def _sketch(ax: Any, road: np.ndarray, cars: np.ndarray, corrected: np.ndarray) -> np.ndarray:
+def _sketch(ax: Any, road: Record, cars: np.ndarray, corrected: np.ndarray) -> np.ndarray:
     time = np.arange(len(cars)) * ROAD_HOLD * ROAD_DT
     for line in range(road["lanes"] + 1):
         edge = line in (0, road["lanes"])

@@ -22,7 +22,7 @@ __all__ = [
 import pkgutil
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from ..core.checks import Count, NonNegative, Positive, Seed, Share, Size
 from ..core.files import read_json
@@ -41,7 +41,15 @@ def by_preset(quick: Any, reference: Any) -> By:
 class CarConfig(Config):
     """The parameters that `train_driver` and `train_town` share."""
 
-    in_cell = ("method", "seed", "timesteps", "preset", "episodes", "vehicles", "shield")
+    in_cell: ClassVar[tuple[str, ...]] = (
+        "method",
+        "seed",
+        "timesteps",
+        "preset",
+        "episodes",
+        "vehicles",
+        "shield",
+    )
 
     method: str = param("td3", "td3, ddpg, tuned (the baseline, searched) or a scripted driver")
     seed: Seed = param(0, "of the networks and the training episodes")
@@ -138,7 +146,7 @@ DRIVER = Experiment(
 class TransferConfig(Config):
     """The parameters of `transfer_driver` and `transfer_town`, with the first one's defaults."""
 
-    in_cell = ("source", "seed", "episodes", "route", "out")
+    in_cell: ClassVar[tuple[str, ...]] = ("source", "seed", "episodes", "route", "out")
 
     source: str = param("driving/medium", "a run or a folder of runs: a path, or a stored study's")
     seed: Seed = param(0, "added to each driver's own, so that every seed meets other episodes")

@@ -51,8 +51,8 @@ class CarRules:
     def record(self, **derived: float) -> np.ndarray:
         """An array of one record, which holds the options and any `derived` values."""
         values = vars(self) | derived
-        kind = _record_type(*((name, type(value)) for name, value in values.items()))
-        return np.array([tuple(values.values())], kind)
+        fields: Any = [(name, type(value)) for name, value in values.items()]
+        return np.array([tuple(values.values())], _record_type(*fields))
 
 
 # %% ../../nbs/lib/driving/03_world.ipynb #44b13eba
