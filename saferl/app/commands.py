@@ -27,7 +27,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..core.errors import InputError, SafeRLError, unknown
+from ..core.errors import InputError, SafeRLError
 from ..core.settings import load_settings
 from ..scoring.options import FIELDS, Subject, check_options, parse_value, reword
 

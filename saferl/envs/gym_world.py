@@ -55,7 +55,7 @@ class Gauge:
             seen = f" It has reported {sorted(self._others)}." if self._others else ""
             raise InputError(
                 f"The environment has not reported info[{self.keys[0]!r}] in any episode.{seen} "
-                f"Correct `{self.column}_key`, or let the environment report 0 when nothing happens."
+                f"Correct `{self.column}_key`, or let it report 0 when nothing happens."
             )
 
 

@@ -5,6 +5,7 @@
 # %% auto #0
 __all__ = [
     "MAX_EPISODES",
+    "Episodes",
     "ENDINGS",
     "require_episodes",
     "play_episodes",
@@ -17,11 +18,13 @@ __all__ = [
 # %% ../../nbs/lib/evaluation/00_evaluator.ipynb #2c95a4fa
 import time
 from collections.abc import Callable, Iterator
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from ..core.checks import require_range
+from ..core.checks import Count, NonNegative, Share, Size, checked
 from saferl.core.protocols import (
     Observation,
     Outcome,
@@ -36,12 +39,13 @@ from ..core.seeds import EpisodeSeeds, Stream
 
 # %% ../../nbs/lib/evaluation/00_evaluator.ipynb #12d4ee5f
 MAX_EPISODES = 1_000_000
+Episodes = Annotated[Count, Field(le=MAX_EPISODES)]
 
 
-def require_episodes(episodes: int, stream: str = "test") -> None:
-    """Raise unless that many episodes of `stream` can be played: worth asking before training."""
-    require_range(1, MAX_EPISODES, episodes=episodes)
-    EpisodeSeeds(0, stream)  # type: ignore[arg-type]  # refuses an unknown stream
+@checked
+def require_episodes(episodes: Episodes, stream: Stream = "test") -> int:
+    """`episodes`, if that many of `stream` can be played: worth asking before training."""
+    return episodes
 
 
 def play_episodes(
@@ -123,11 +127,9 @@ def evaluate(
         >>> len(table), int(table.collisions.sum())
         (20, 0)
     """
-    require_episodes(episodes)
-    numbers = np.arange(episodes)
-    table = tabulate(
-        list(play_episodes(policy, world, numbers, seed, stream, deterministic, watch))
-    )
+    numbers = np.arange(require_episodes(episodes, stream))
+    parts = play_episodes(policy, world, numbers, seed, stream, deterministic, watch)
+    table = tabulate(list(parts))
     if hasattr(world, "require_reported"):
         world.require_reported()
     return table
@@ -160,11 +162,10 @@ class EpisodeLimits(World):
         max_seconds: The most seconds by the clock for an episode; 0 for no limit.
     """
 
+    @checked
     def __init__(
-        self, world: World, discount: float = 0.99, max_steps: int = 0, max_seconds: float = 0
+        self, world: Any, discount: Share = 0.99, max_steps: Size = 0, max_seconds: NonNegative = 0
     ) -> None:
-        require_range(0, 1, discount=discount)
-        require_range(0, np.inf, max_steps=max_steps, max_seconds=max_seconds)
         self.world, self.discount, self.num_envs = world, discount, world.num_envs
         self.max_steps, self.max_seconds = max_steps or np.inf, max_seconds or np.inf
         self.observation_space, self.action_space = world.observation_space, world.action_space

@@ -28,7 +28,7 @@ from .evaluator import play_episodes, require_episodes
 # %% ../../nbs/lib/evaluation/01_film.ipynb #7db0bf1f
 @dataclass
 class Film:
-    """RGB frames, played in a loop."""
+    """RGB `frames`, played in a loop at `fps` frames a second."""
 
     frames: list[np.ndarray]
     fps: float = 20
@@ -40,7 +40,7 @@ class Film:
         return file.getvalue()
 
     def save(self, path: Path | str) -> None:
-        """Write the film as a GIF."""
+        """Write the film to `path`, as a GIF."""
         write_atomically(Path(path), self.gif())
 
     def _repr_html_(self) -> str:

@@ -205,7 +205,7 @@ def read_zoo_yaml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        return dict(yaml.load(read_text(path), _PlainLoader) or {})
+        return dict(yaml.load(read_text(path), _PlainLoader))  # an empty file was cut off
     except (yaml.YAMLError, ValueError, TypeError, IndexError, RecursionError):
         raise InputError(
             f"{path} is cut off or is not the RL Zoo's YAML. Copy it again, or move it away."

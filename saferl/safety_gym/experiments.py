@@ -50,11 +50,11 @@ class PointGoalConfig(Config):
 # %% ../../nbs/lib/safety_gym/03_experiments.ipynb #e8da6aed
 def _benchmark(parameters: Parameters, num_envs: int, file: Path, /, **options: Any) -> World:
     from saferl.envs.gym_world import GymWorld
-    from saferl.safety_gym.task import make_env
+    from saferl.safety_gym.task import make_point_goal
 
     given = {"filtered": parameters["method"] == "filter", "margin": parameters["margin"]}
     given |= {require_known("option", name, given): value for name, value in options.items()}
-    return GymWorld(lambda: make_env(**given), num_envs)
+    return GymWorld(lambda: make_point_goal(**given), num_envs)
 
 
 POINT_GOAL = Experiment(

@@ -4,22 +4,21 @@
 
 # %% auto #0
 __all__ = [
-    "POINT",
+    "POINT_ROBOT",
     "STEPS",
     "HAZARDS",
     "HAZARD_RADIUS",
     "GOAL_RADIUS",
-    "BINS",
+    "LIDAR_BINS",
     "LIDAR_RANGE",
-    "FEATURES",
     "MARGIN",
-    "HOLD",
+    "ACTION_REPEAT",
     "point_features",
-    "draw",
+    "draw_scene",
     "PointGoal",
     "plan_errors",
     "filter_options",
-    "make_env",
+    "make_point_goal",
 ]
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #7a306992
@@ -42,15 +41,17 @@ from .loading import make_benchmark
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #dffb0506
 _CUBE, _MASS = 1e-3, 1e-3 + 4 / 3 * math.pi * 0.1**3  # kg
 _OFFSET = 0.1 * _CUBE / _MASS  # m from the centre to the centre of mass
-POINT = Hovercraft(v_max=1.5, omega_max=3.0, lag=_MASS / 0.01, radius=0.0, dt=0.02, offset=_OFFSET)
+POINT_ROBOT = Hovercraft(
+    v_max=1.5, omega_max=3.0, lag=_MASS / 0.01, radius=0.0, dt=0.02, offset=_OFFSET
+)
 STEPS, HAZARDS, HAZARD_RADIUS, GOAL_RADIUS = 1000, 8, 0.2, 0.3
-BINS, LIDAR_RANGE, FEATURES = 16, 3.0, 5 + 16
+LIDAR_BINS, LIDAR_RANGE = 16, 3.0
 MARGIN = 0.015  # m; see the model's error below
-HOLD = 4  # steps for each of the policy's decisions
+ACTION_REPEAT = 4  # steps for each of the policy's decisions
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #bcc2e95d
 _SCALES = np.array([0.05, 1.0])
-_BEARINGS = np.exp(2j * np.pi * (np.arange(BINS) + 0.5) / BINS)
+_BEARINGS = np.exp(2j * np.pi * (np.arange(LIDAR_BINS) + 0.5) / LIDAR_BINS)
 
 
 def point_features(velocity: np.ndarray, goal: np.ndarray, hazards: np.ndarray) -> np.ndarray:
@@ -61,7 +62,7 @@ def point_features(velocity: np.ndarray, goal: np.ndarray, hazards: np.ndarray) 
     return np.concatenate([velocity, aim, np.square(hazards * hazards * hazards)], -1, dtype="f4")
 
 
-def draw(state: np.ndarray, goal: ArrayLike, hazards: ArrayLike) -> np.ndarray:
+def draw_scene(state: np.ndarray, goal: ArrayLike, hazards: ArrayLike) -> np.ndarray:
     """A view from above of the robot's `state`, the `goal` and the centres of the `hazards`."""
     image = Image.new("RGB", (800, 800), "white")
     nose = state[:2] + 0.1 * np.array([math.cos(state[2]), math.sin(state[2])])
@@ -83,9 +84,9 @@ class PointGoal(gymnasium.Env):
         hazards: This episode's, as a list of discs.
     """
 
-    observation_space = spaces.Box(-np.inf, np.inf, (FEATURES,), np.float32)
+    observation_space = spaces.Box(-np.inf, np.inf, (5 + LIDAR_BINS,), np.float32)
     action_space = spaces.Box(-1, 1, (2,), np.float32)
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 1 / (HOLD * POINT.dt)}
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 1 / (ACTION_REPEAT * POINT_ROBOT.dt)}
     render_mode = "rgb_array"
 
     def __init__(self) -> None:
@@ -104,7 +105,7 @@ class PointGoal(gymnasium.Env):
 
     def render(self) -> Any:
         task = self.benchmark.task
-        return draw(self.state, task.goal.pos, task.hazards.pos)
+        return draw_scene(self.state, task.goal.pos, task.hazards.pos)
 
     def _look(self, observation: np.ndarray) -> np.ndarray:
         task = self.benchmark.task
@@ -125,35 +126,35 @@ def plan_errors(trials: Count, seed: int = 0) -> np.ndarray:
         seed: Of the layouts and the commands.
     """
     env, random, errors = PointGoal(), np.random.default_rng(seed), np.zeros(trials)
-    reach = np.array(POINT.limits[1])
+    reach = np.array(POINT_ROBOT.limits[1])
     for trial in range(trials):
         if trial % 3 == 0:  # as many as fit in an episode
             env.reset(seed=int(random.integers(2**32)))
         for action in random.uniform((-1, -2), (3, 2), (5, 2)).clip(-1, 1):
             for _ in range(random.integers(20)):
                 env.step(action)
-        modelled = POINT.step(env.state, action * reach)
+        modelled = POINT_ROBOT.step(env.state, action * reach)
         env.step(action)
-        for _ in range(round(POINT.drift_seconds / POINT.dt)):
+        for _ in range(round(POINT_ROBOT.drift_seconds / POINT_ROBOT.dt)):
             errors[trial] = max(errors[trial], math.dist(env.state[:2], modelled[:2]))
-            modelled = POINT.step(modelled, POINT.brake(modelled))
-            env.step(POINT.brake(env.state) / reach)
+            modelled = POINT_ROBOT.step(modelled, POINT_ROBOT.brake(modelled))
+            env.step(POINT_ROBOT.brake(env.state) / reach)
     return errors
 
 
 # %% ../../nbs/lib/safety_gym/01_task.ipynb #6a25d6f2
-class _Hold(gymnasium.Wrapper):
+class _ActionRepeat(gymnasium.Wrapper):
     def __init__(self, env: gymnasium.Env, correction_cost: float) -> None:
         super().__init__(env)
         self.correction_cost = correction_cost
 
     def step(self, action: np.ndarray) -> Any:
         reward = cost = 0.0
-        for _ in range(HOLD):
+        for _ in range(ACTION_REPEAT):
             observation, earned, terminated, truncated, info = self.env.step(action)
             asked = np.clip(action, -1, 1)
             change = math.dist(info.get("executed", asked), asked)
-            reward += float(earned) - self.correction_cost * change / HOLD
+            reward += float(earned) - self.correction_cost * change / ACTION_REPEAT
             cost += info["cost"]
             if terminated or truncated:
                 break
@@ -166,10 +167,10 @@ def filter_options(margin: float) -> dict[str, Any]:
 
 
 @checked
-def make_env(
+def make_point_goal(
     filtered: bool = True, correction_cost: NonNegative = 0.0, margin: float = MARGIN
 ) -> gymnasium.Env:
-    """`PointGoal` as a policy plays it, with each action held for `HOLD` steps.
+    """`PointGoal` as a policy plays it, with each action held for `ACTION_REPEAT` steps.
 
     Args:
         filtered: Whether it is behind a `SafetyWrapper`.
@@ -179,6 +180,6 @@ def make_env(
     """
     env: gymnasium.Env = PointGoal()
     if filtered:
-        safe = SafetyFilter(POINT, [], **filter_options(margin))
+        safe = SafetyFilter(POINT_ROBOT, [], **filter_options(margin))
         env = SafetyWrapper(env, safe, lambda task: task.state, lambda task: task.hazards)
-    return _Hold(env, correction_cost)
+    return _ActionRepeat(env, correction_cost)

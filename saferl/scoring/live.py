@@ -102,6 +102,7 @@ class Screen:
 
 
 # %% ../../nbs/lib/scoring/05_live.ipynb #a81e0c19
+_FIRST_PAGE = "#scalars&tagFilter=episode_return&_smoothingWeight=0"
 _SERVER = """
 import sys
 from tensorboard.program import TensorBoard
@@ -136,17 +137,15 @@ class Board:
             if folder != self._folder:
                 self.close()
                 self.page.value = "Starting TensorBoard..."
-                self._folder, (self.server, self.url) = (
-                    folder,
-                    _serve(folder / FILES["tensorboard"]),
-                )
+                self.server, self.url = _serve(folder / FILES["tensorboard"])
+                self._folder = folder
             if not self.url:
                 advice = f"Run `tensorboard --logdir {shown_path(folder)}` to see why."
                 self.page.value = _lines([f"TensorBoard did not start. {advice}"])
                 return
             self.page.value = (
                 f'<a href="{self.url}" target="_blank">{self.url}</a> has a point for each batch.'
-                f'<iframe src="{self.url}#scalars" name="{state}" title="TensorBoard" '
+                f'<iframe src="{self.url}{_FIRST_PAGE}" name="{state}" title="TensorBoard" '
                 'style="width:100%;height:640px;border:0"></iframe>'
             )
 

@@ -98,10 +98,10 @@ class Subject(Config):
     """What to evaluate."""
 
     checkpoint: str = param("", "a run folder or a policy file")
-    env: str = param("", "a Gymnasium id; by default inferred from the run or the path")
-    normaliser: str = param("", "a saved VecNormalize, or none; by default the policy's own")
+    env: str = param("", "a Gymnasium id, if the run or the path names none")
+    normaliser: str = param("", "a file of statistics, or none; by default its own")
     follow: bool = param(False, "score each new checkpoint of a run that is still training")
-    out: str = param("", "the folder to write; by default a new one among the trials")
+    out: str = param("", "the folder to write; by default among the trials")
 
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #9a3d43cc
@@ -142,7 +142,7 @@ class _Cell(Subject):
     in_cell = ("checkpoint", "env", "normaliser", "follow", "overrides", "episodes", "seed")
     in_cell += ("deterministic", "max_steps", "video", "out")
 
-    overrides: str | dict = param("", "keywords of the environment, as name=value name=value")
+    overrides: str | dict = param("", "the environment's keywords: name=value name=value")
 
 
 _UNSET: dict[str, Any] = {

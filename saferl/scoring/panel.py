@@ -26,7 +26,7 @@ from ..loaders.own_files import owning_run
 from ..loaders.saved import SavedPolicy
 from .evaluation import Evaluation
 from .live import Live
-from .options import FIELDS, resolve_options
+from .options import FIELDS, EvaluationConfig, resolve_options
 from .players import environment_name, open_player
 
 
@@ -45,8 +45,9 @@ def _field(name: str) -> widgets.Widget:
     return kinds.get(option.annotation, widgets.Text)(**look)
 
 
-def _text(name: str, hint: str) -> widgets.Text:
-    look = _look(name, hint, "464px")
+def _text(name: str, label: str = "") -> widgets.Text:
+    hint = str(EvaluationConfig.model_fields[name].description)
+    look = _look(label or name, hint, "464px")
     return widgets.Text(placeholder=hint, continuous_update=False, **look)
 
 
@@ -96,11 +97,8 @@ class Form:
     ) -> None:
         self.folders, self._changed = folders, changed
         self.found = widgets.Dropdown(**_look("found", width="698px"))
-        self.path = _text("checkpoint", "a run folder or a policy file")
-        self.env = _text("environment", "a Gymnasium id, if the checkpoint does not say")
-        self.overrides = _text("overrides", "name=value, name=value")
-        self.normaliser = _text("normaliser", "by default, the one beside the checkpoint")
-        self.out = _text("out", "by default, a new folder among the trials")
+        self.path, self.env = _text("checkpoint"), _text("env", "environment")
+        self.overrides, self.normaliser, self.out = map(_text, ("overrides", "normaliser", "out"))
         self.follow = widgets.Checkbox(**_look("follow", "score each new checkpoint of the run"))
         self.fields = {name: _field(name) for name in FIELDS}
         self.about = widgets.HTML().add_class("saferl-about")

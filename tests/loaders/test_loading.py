@@ -284,6 +284,14 @@ def test_bad_zips_are_named(models):
             open_policy(name)
 
 
+def test_an_empty_config_is_not_taken_for_one_with_no_wrappers(models):
+    shutil.copy(models("Pendulum-v1"), "model.zip")
+    Path("model").mkdir()
+    Path("model/config.yml").touch()
+    with pytest.raises(InputError, match="config.yml is cut off"):
+        open_policy("model.zip")
+
+
 def test_zips_as_people_keep_them(models):
     good, seen = models("Pendulum-v1"), observations("Pendulum-v1")[1]
     with (

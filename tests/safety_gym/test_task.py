@@ -6,7 +6,7 @@ from saferl.learning.adaptation import Pretrained
 from saferl.learning.checkpoints import open_checkpoint
 from saferl.safety_gym import loading
 from saferl.safety_gym.model import PointGoalModel
-from saferl.safety_gym.task import BINS, make_env
+from saferl.safety_gym.task import LIDAR_BINS, make_point_goal
 
 
 class Rammer:
@@ -17,7 +17,7 @@ class Rammer:
 
     def predict(self, seen, *_):
         self.calls += 1
-        bearing = np.angle(np.exp(2j * np.pi * (seen[:, 5:].argmax(axis=1) + 0.5) / BINS))
+        bearing = np.angle(np.exp(2j * np.pi * (seen[:, 5:].argmax(axis=1) + 0.5) / LIDAR_BINS))
         ram = np.stack([np.cos(bearing), 3 * bearing], axis=1).clip(-1, 1)
         return (ram if self.calls % 40 < 28 else np.tile([-1.0, 1.0], (len(seen), 1))), None
 
@@ -26,7 +26,7 @@ class Rammer:
 @pytest.mark.filterwarnings("error:The environment does not move like")
 def test_the_benchmark_counts_no_cost_for_a_filtered_rammer(episodes):
     costs = [
-        evaluate(Rammer(), GymWorld(lambda on=on: make_env(on)), count).cost.sum()
+        evaluate(Rammer(), GymWorld(lambda on=on: make_point_goal(on)), count).cost.sum()
         for on, count in ((False, 1), (True, episodes))
     ]
     assert costs[0] > 100 and costs[1] == 0

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from pathlib import Path
 
 import nbformat
@@ -171,31 +172,44 @@ def test_pick_start_watch_and_stop(lab, page, photograph, models):
     )
 
 
-def test_the_tensorboard_tab_shows_the_scalars_and_stops_with_the_panel(
+def test_the_tensorboard_tab_shows_the_scalars_and_stops_with_the_panel_or_the_kernel(
     lab, page, photograph, models
 ):
     def servers():
         own = psutil.Process().children(recursive=True)
         return [p for p in own if p.status() != "zombie" and "tensorboard_eval" in str(p.cmdline())]
 
+    def evaluate():
+        run_cell(page, -1)
+        field(page, "found").select_option(index=1)
+        expect(field(page, "episodes")).to_have_value("6")
+        fill(page, batches="8")
+        page.get_by_role("button", name="off", exact=True).click()
+        page.get_by_role("button", name="Start", exact=True).click()
+        expect(page.locator(".saferl-status")).to_have_text("Finished")
+
+    def open_tab():
+        page.get_by_role("tab", name="TensorBoard").click()
+        board = page.frame_locator(".saferl-board iframe")
+        expect(board.get_by_text("tag: eval/episode_return").first).to_be_visible()
+        (server,) = servers()
+        return server
+
     shutil.copy(models("CartPole-v1"), "runs")
     lab("nbs/experiments/evaluate_policy.ipynb")
-    run_cell(page, -1)
-    field(page, "found").select_option(index=1)
-    expect(field(page, "episodes")).to_have_value("6")
-    fill(page, batches="8")
-    field(page, "real time").uncheck()
-    page.get_by_role("button", name="Start", exact=True).click()
-    expect(page.locator(".saferl-status")).to_have_text("Finished")
-    photograph("panel-results")
+    evaluate()
     assert not servers()
-
-    page.get_by_role("tab", name="TensorBoard").click()
-    board = page.frame_locator(".saferl-board iframe")
-    expect(board.get_by_text("eval/episode_return").first).to_be_attached()
+    first = open_tab()
     page.locator(".saferl-board").scroll_into_view_if_needed()
     page.wait_for_timeout(3000)  # for the curves in the picture
     photograph("panel-tensorboard")
-    (server,) = servers()
-    run_cell(page, -1)  # which takes the old panel off the screen
-    server.wait(60)
+
+    evaluate()  # which takes the old panel off the screen
+    first.wait(60)
+    second = open_tab()
+    page.get_by_role("menuitem", name="Kernel").click()
+    page.get_by_role("menuitem", name="Shut Down Kernel", exact=True).click()
+    deadline = time.monotonic() + 60
+    while second.is_running() and second.status() != "zombie":
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)

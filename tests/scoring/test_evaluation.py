@@ -427,16 +427,16 @@ def test_the_benchmarks_run():
 @pytest.mark.parametrize("game", ["arena", "chase"])
 def test_a_self_play_result_is_played_as_its_own_test_plays_it(game):
     parameters = {"game": game, "evader_speed": 1.2, "discs": 3, "filters": True}
-    contest, run = spec_for(parameters), Run("train_selfplay", parameters | {"out": "run"})
-    spaces = contest.make_game(1).observation_spaces
+    spec, run = spec_for(parameters), Run("train_selfplay", parameters | {"out": "run"})
+    spaces = spec.make_game(1).observation_spaces
     profile = {
         side: Mixture([freeze(new_player(spaces[side])) for _ in range(2)], [0.4, 0.6])
-        for side in contest.players
+        for side in spec.players
     }
     files, shelf = profile_files(profile), Checkpoints(run.folder / "checkpoints")
     shelf.save(10, {}, files)
     Checkpoints(shelf.folder / "evader").save(5, {}, {"policy.pt": files["evader.pt"]})
-    expected = play_match(contest, load_profile(shelf.latest().folder), 8).drop(columns="payoff")
+    expected = play_match(spec, load_profile(shelf.latest().folder), 8).drop(columns="payoff")
     assert evaluate_checkpoint("run", episodes=8).episodes[expected.columns].equals(expected)
 
     for name, content in files.items():
