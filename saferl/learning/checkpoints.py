@@ -153,14 +153,6 @@ class Checkpoints:
             if folder.name > f"step-{step:011d}":
                 self._abandon(folder)
 
-    def rollback(self, back: int = 1) -> Checkpoint:
-        """Make the latest checkpoint the one `back` places earlier, or the oldest there is."""
-        if not (intact := self.all()):
-            raise RunError(f"{self.folder} holds no intact checkpoint to roll back to.")
-        chosen = intact[max(len(intact) - 1 - back, 0)]
-        self.abandon_after(chosen.step)
-        return chosen
-
 
 # %% ../../nbs/lib/learning/08_checkpoints.ipynb #e7a548e3
 def _as_first_seen(name: str, thing: Any) -> Description:

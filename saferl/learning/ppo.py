@@ -44,7 +44,7 @@ class Minibatch(NamedTuple):
     epsilon: float = 0.2
     actor: Any = None
     parameters: Any = None  # of the actor's distribution in each state
-    old_parameters: Any = None  # the same when the rollout was played
+    old_parameters: Any = None  # the same when the rollout was played; only for a loss of your own
 
 
 def clipped_loss(batch: Minibatch) -> Tensor:
@@ -95,6 +95,10 @@ class Price:
     def state_dict(self) -> dict[str, float]:
         """Its attributes that change, which a checkpoint restores."""
         return {"multiplier": self.multiplier}
+
+    def diagnostics(self) -> dict[str, float]:
+        """Its columns in the learning curve."""
+        return {"multiplier": self.multiplier} if self.rate else {}
 
 
 # %% ../../nbs/lib/learning/04_ppo.ipynb #f73e9fe1
@@ -322,8 +326,7 @@ class PPOLearner(ActorLearner):
         return self.diagnostics().get("entropy", math.nan)
 
     def diagnostics(self) -> dict[str, float]:
-        moving = self.price.state_dict() if self.price.rate else {}
-        return {name: float(value) for name, value in (self.losses | moving).items()}
+        return {name: float(v) for name, v in self.losses.items()} | self.price.diagnostics()
 
     def diverged(self) -> bool:
         weights = all(part.isfinite().all() for part in self.model.parameters())

@@ -21,7 +21,7 @@ from ..core.checks import require_range
 from ..core.errors import InputError, RunError
 from ..core.files import read_json, write_atomically
 from ..core.progress import Interrupted, deferring_interrupts, progress_bar
-from ..core.protocols import Learner, World, cost_column
+from ..core.protocols import Learner, World
 from ..evaluation.evaluator import evaluate, summarise
 from saferl.learning.checkpoints import (
     Checkpoint,
@@ -95,8 +95,9 @@ class _Session:
         self.evaluate_every = evaluate_every
         self.checkpoints = Checkpoints(run.folder / "checkpoints")
         self.history: dict[str, Any] = {"rows": [], "cpu_seconds": 0.0, "branched_at": None}
-        self.world: Any = getattr(getattr(learner, "env", learner), "world", None)
-        self.cost = cost_column(self.world.report(np.arange(1))) if self.world else "collisions"
+        books = getattr(learner, "env", learner)
+        self.world: Any = getattr(books, "world", None)
+        self.cost = getattr(books, "cost_name", "collisions")
 
     def begin(self, chosen: Checkpoint | None) -> None:
         if start := chosen or self.checkpoints.latest():

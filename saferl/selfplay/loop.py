@@ -105,7 +105,7 @@ class SelfPlay(StagedLearner):
 
     Examples:
         >>> from saferl import SelfPlay
-        >>> from saferl.learning.recurrent import new_player
+        >>> from saferl.learning.players import new_player
         >>> from saferl.pursuit.game_specs import chase
         >>> from saferl.selfplay.loop import SelfPlayPlan
         >>> plan = SelfPlayPlan(timesteps=1200, phases=2, cold_start=400, envs=10, episodes=10)

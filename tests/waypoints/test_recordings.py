@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saferl.core.errors import InputError
-from saferl.waypoints.recordings import load_split
+from saferl.waypoints.recordings import load_split, require_unseen_routes
 from saferl.waypoints.routes import make_route, map_route, sample_routes
 
 T = np.arange(0, 40, 0.1)
@@ -51,3 +51,13 @@ def test_the_map_of_a_circle_is_that_circle(radius, aside, turned):
 
     mapped = map_route(arc(radius + aside, 0, 100), [sample_routes([arc(radius, -15, 115)])], 8)
     assert np.abs(np.abs(mapped) - radius).max() < 0.05
+
+
+def test_a_test_road_that_nobody_else_drove_is_refused_unless_the_leak_is_asked_for(tmp_path):
+    t = np.arange(300) / 10
+    for name, y in {"a": 0.0, "b": 0.5, "far": 500.0}.items():
+        pd.DataFrame({"t": t, "x": 10 * t, "y": y}).to_csv(tmp_path / f"{name}.csv", index=False)
+    require_unseen_routes(load_split(tmp_path, "b.csv", routes="map"), "map")
+    require_unseen_routes(load_split(tmp_path, "far.csv", routes="own"), "own")
+    with pytest.raises(InputError, match="Nobody else drove 100%"):
+        require_unseen_routes(load_split(tmp_path, "far.csv", routes="map"), "map")
