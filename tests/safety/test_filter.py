@@ -1,16 +1,65 @@
+"""The filter as users call it."""
+
+import copy
+import pickle
+from collections import deque
+
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.integrate import solve_ivp
 
-from saferl.core.errors import InputError
-from saferl.safety.filter import SafetyFilter, Status
-from saferl.safety.hazards import Arena, Disc
-from saferl.safety.robots import Unicycle
+from saferl import Arena, DiffDrive, Disc, InputError, PointMass, SafetyFilter, Status, Unicycle
+from saferl.benchmarks.scenes import Scene
 
 ROBOT = Unicycle()
+
+
+def test_a_batch_decides_as_its_robots_would_alone_and_resets_one_by_one():
+    robot, random = DiffDrive(), np.random.default_rng(0)
+    scene = Scene("grid", random)
+    states = np.pad(scene.free_points(4, 2, 0.3), [(0, 0), (0, 2)])
+    together, *alone = (SafetyFilter(robot, scene.hazards, delay=2) for _ in range(5))
+    queue = deque(np.zeros((2, 4, 2)))
+    for step in range(300):
+        if step == 150:
+            together.reset([1])
+            alone[1].reset()
+        commands = np.tile((1, np.sin(step / 30)), (4, 1))
+        actions, statuses = together(np.asfortranarray(states), commands)
+        singly = [safe(*given) for safe, *given in zip(alone, states, commands)]
+        assert np.array_equal(actions, [s.action for s in singly]) and statuses.tolist() == [
+            s.status for s in singly
+        ]
+        queue.append(actions)
+        states = robot.step(states, queue.popleft())
+
+
+def test_copies_carry_on_and_changes_take_effect():
+    safe, state = SafetyFilter(PointMass(), [], delay=4), np.array([0, 0, 0.5, 0])
+    safe(state, (1, 0))
+    state, safe.hazards = PointMass().step(state, (0, 0)), Disc(0.705, 0, 0.2)
+    twins = copy.copy(safe), copy.deepcopy(safe), pickle.loads(pickle.dumps(safe))
+    action, status = safe(state, (1, 0))
+    assert status is Status.CORRECTED
+    assert all(np.array_equal(twin(state, (1, 0)).action, action) for twin in twins)
+    safe.margin = 0.4
+    assert safe(PointMass().step(state, (0, 0)), (1, 0)).status is Status.BRAKING
+
+
+def test_a_refused_call_leaves_the_queue_as_it_was():
+    safe, other = (SafetyFilter(PointMass(), Disc(0.9, 0, 0.2), delay=3) for _ in range(2))
+    state = np.array([0, 0, 0.6, 0])
+    for _ in range(3):
+        for bad in (
+            [state * np.nan, (1, 0)],
+            [state, (np.inf, 0)],
+            [state, (1, 0), ["wall"]],
+            [[state] * 2, (1, 0)],
+        ):
+            if np.ndim(bad[0]) == 1 or _:
+                with pytest.raises(InputError):
+                    safe(*bad)
+        assert np.array_equal(safe(state, (1, 0)).action, other(state, (1, 0)).action)
 
 
 def aim(pose, goal):
@@ -25,18 +74,6 @@ def fine_path(pose, command, dt, pieces=32):
     heading = pose[:, 2:] + command[:, 1:] * dt * (np.arange(pieces) + 0.5) / pieces
     moves = np.stack([np.cos(heading), np.sin(heading)], -1) * command[:, :1, None] * dt / pieces
     return pose[:, None, :2] + np.pad(moves.cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
-
-
-@given(st.floats(-3, 3), st.floats(0, 1), st.floats(-2.84, 2.84))
-def test_a_step_solves_the_differential_equation(theta, v, omega):
-    def slope(_, pose):
-        return v * np.cos(pose[2]), v * np.sin(pose[2]), omega
-
-    expected = solve_ivp(slope, (0, 0.05), (1, 2, theta), rtol=1e-12, atol=1e-12).y[:, -1]
-    x, y, heading = ROBOT.step((1, 2, theta), (v, omega))
-    assert np.allclose(
-        (x, y, np.exp(1j * heading)), (*expected[:2], np.exp(1j * expected[2])), 0, 1e-10
-    )
 
 
 @pytest.mark.parametrize("gamma", [0.05, 0.2, 1.0, None])
@@ -116,7 +153,7 @@ def test_a_robot_that_cannot_stop_is_refused():
         (lambda: SafetyFilter(ROBOT, [])((0, 0), (1, 0)), "state must have shape"),
         (lambda: SafetyFilter(ROBOT, [])((0, 0, 0), (np.nan, 0)), "command holds NaN"),
         (lambda: SafetyFilter(ROBOT, [])((5e6, 0, 0), (1, 0)), "Move the origin"),
-        (lambda: Disc(0, np.nan, 1), "centre"),
+        (lambda: Disc(0, np.nan, 1), "y should be a finite number"),
         (lambda: Arena(0, 1), "width"),
         (lambda: Unicycle(dt=1), "Shorten dt"),
     ],

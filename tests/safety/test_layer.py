@@ -29,14 +29,14 @@ def value_and_gradients(solve, parts):
     return x, *torch.autograd.grad((x * x.new_tensor([0.7, -1.3])).sum(), parts)
 
 
-def test_gradcheck_with_none_one_and_two_active_rows():
+def test_gradcheck_with_none_one_and_two_active_constraints():
     parts = well_posed(24)
     active = project(*(part.detach() for part in parts), WEIGHTS).active
     assert set((active >= 0).sum(axis=1)) == {0, 1, 2}
     assert torch.autograd.gradcheck(QPLayer(WEIGHTS), parts)
 
 
-def test_gradients_of_shared_rows_add_up():
+def test_gradients_of_shared_constraints_add_up():
     u, G, h = well_posed(8)
     assert torch.autograd.gradcheck(
         QPLayer(WEIGHTS), (u, *(p[0].detach().requires_grad_() for p in (G, h)))

@@ -87,7 +87,7 @@ def test_rammers_with_blind_sectors_and_dropouts_touch_nothing(sim, degrees, foo
     assert not {Status.INFEASIBLE, Status.OFF_MODEL} & set(run.statuses)
 
 
-def test_with_nothing_vouched_for_it_drives_ahead_but_neither_reverses_nor_swings_its_tail(sim):
+def test_with_nothing_declared_clear_it_drives_ahead_but_neither_reverses_nor_swings_its_tail(sim):
     far = shapely.box(20, 0, 21, 1)
     safe = SafetyFilter(DiffDrive(footprint=sim.JACKAL), lidar=fan(270), recovery=False)
     for command in [(-1, 0), (0, 2)]:
@@ -96,7 +96,7 @@ def test_with_nothing_vouched_for_it_drives_ahead_but_neither_reverses_nor_swing
     assert run.actions[0].tolist() == [1, 0] and run.statuses[-1] is Status.UNCHANGED
 
 
-def test_a_fixed_map_vouches_for_what_is_behind_but_not_beyond_its_edge(sim):
+def test_a_fixed_map_shows_what_is_behind_but_not_beyond_its_edge(sim):
     safe = SafetyFilter(TURTLE, Grid(np.zeros((20, 20)), 0.1, (-1, -1)), lidar=fan(180))
     x = sim.drive(safe, shapely.box(20, 0, 21, 1), (-0.46, 0), 80).states[:, 0]
     assert -0.83 < x.min() < -0.75

@@ -24,7 +24,7 @@ def by_daqp(u, G, h, weights):
 
 
 @pytest.mark.parametrize("weights", [(1, 1), (150, 1), (1, 1e4)])
-def test_agrees_with_daqp_with_and_without_degenerate_rows(weights):
+def test_agrees_with_daqp_with_and_without_degenerate_constraints(weights):
     u, G, h = feasible_problems(2000, 8)
     expected = np.array([by_daqp(*problem, weights) for problem in zip(u, G, h)])
     assert np.abs(project(u, G, h, weights).u - expected).max() < 1e-9
@@ -82,7 +82,7 @@ def test_one_infeasible_problem_leaves_the_others_alone():
     assert (np.delete(after.u, 7, 0) == np.delete(before, 7, 0)).all()
 
 
-def test_no_rows_no_problems_and_rows_switched_off():
+def test_no_constraints_no_problems_and_constraints_switched_off():
     assert project([1, 2], np.zeros((0, 2)), []).u.tolist() == [1, 2]
     assert project(np.zeros((0, 2)), np.zeros((0, 3, 2)), np.zeros((0, 3))).u.shape == (0, 2)
     assert project([1, 2], [[0, 1], [1, 0]], [np.inf, 0]).u.tolist() == [0, 2]

@@ -181,11 +181,7 @@ def changed(base, **members):
         ),
         (changed(Omni, brake=lambda self, state: np.zeros(2)), {}, "one command, of shape"),
         (changed(Omni, step=lambda self, state, command: state[:2]), {}, "the state's shape"),
-        (
-            changed(Omni, limits=((0,) * 13, (1,) * 13)),
-            {},
-            "inputs must be a whole number from 1 to 12",
-        ),
+        (changed(Omni, limits=((0,) * 13, (1,) * 13)), {}, "inputs should be .* 12, but is 13"),
         (changed(Omni, limits=((1, 1), (0, 0))), {}, "the least command"),
         (changed(Omni, weights=(1, 2)), {}, "for each input"),
         (Thrusters(), {"heading_error": 0.1}, "needs Thrusters.heading"),

@@ -1,9 +1,15 @@
+"""The laws of motion, against their differential equations."""
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.integrate import solve_ivp
 
-from saferl import Arena, Box, Disc, Hovercraft, SafetyFilter
+from saferl import Arena, Box, Disc, Hovercraft, SafetyFilter, Unicycle
 
 HAZARDS = [Arena(5, 5), Disc(1, 0.2, 0.4), Box(-1, 0, 0.6, 1.2)]
+ROBOT = Unicycle()
 
 
 def clearance(x, y):
@@ -41,3 +47,15 @@ def test_a_hovercraft_never_touches_and_hidden_faults_are_noticed(steering):
     untold = SafetyFilter(robot, HAZARDS, **options)
     least_gap(untold, robot, 3, 0.02)
     assert told.proved and not untold.proved
+
+
+@given(st.floats(-3, 3), st.floats(0, 1), st.floats(-2.84, 2.84))
+def test_a_step_solves_the_differential_equation(theta, v, omega):
+    def slope(_, pose):
+        return v * np.cos(pose[2]), v * np.sin(pose[2]), omega
+
+    expected = solve_ivp(slope, (0, 0.05), (1, 2, theta), rtol=1e-12, atol=1e-12).y[:, -1]
+    x, y, heading = ROBOT.step((1, 2, theta), (v, omega))
+    assert np.allclose(
+        (x, y, np.exp(1j * heading)), (*expected[:2], np.exp(1j * expected[2])), 0, 1e-10
+    )
