@@ -286,5 +286,5 @@ def values_against_odds(
     chances[chances < 1e-3] = 0  # such a command is not worth looking up
     chances /= chances.sum(axis=1, keepdims=True)
     drawn = np.array(commands, float)[None]
-    sides = (EXTREMES[None], drawn) if side else (drawn, EXTREMES[None])
-    return _solved(resolution, *sides, 1 if side else -1, chances)
+    pursuer, evader = (EXTREMES[None], drawn) if side else (drawn, EXTREMES[None])
+    return _solved(resolution, pursuer, evader, 1 if side else -1, chances)

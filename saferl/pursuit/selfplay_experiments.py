@@ -50,8 +50,10 @@ def _by_game(arena: Any, chase: Any) -> By:
 class SelfPlayConfig(_Players):
     """The parameters of `train_selfplay`."""
 
-    in_cell = ("method", "game", "seed", "timesteps", "phases", "evader_speed", "discs", "filters")
-    in_cell += ("entropy_bonus", "learning_rate", "episodes", "out")
+    in_cell = (
+        *("method", "game", "seed", "timesteps", "phases", "evader_speed", "discs", "filters"),
+        *("entropy_bonus", "learning_rate", "episodes", "out"),
+    )
 
     method: Literal["simultaneous", "psro", "ams-drl"] = param("simultaneous", "or psro or ams-drl")
     game: Literal["arena", "chase"] = param("arena", "or chase, the solved one")
@@ -146,8 +148,10 @@ SELFPLAY = Experiment(
 class ExploitConfig(_Players):
     """The parameters of `exploit`."""
 
-    in_cell = ("target", "rivals", "seed", "timesteps", "starts", "own_timesteps")
-    in_cell += ("fresh_timesteps", "budgets", "episodes", "out")
+    in_cell = (
+        *("target", "rivals", "seed", "timesteps", "starts", "own_timesteps", "fresh_timesteps"),
+        *("budgets", "episodes", "out"),
+    )
 
     target: str = param("", "a self-play run, or a folder of its seeds; empty: the arena's scripts")
     rivals: str = param("stored", 'a folder of runs that give candidates; or "ONE + OTHER", or ""')
