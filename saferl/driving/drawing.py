@@ -80,7 +80,8 @@ def draw_drive(policy: Policy, world: Any, ax: Any = None, episode: int = 0) -> 
     axes = ax or plt.subplots(figsize=world.figure_size, layout="constrained")[1]
     x, y = world.sketch(axes, cars := np.array(frames), np.diff(counts, prepend=0) > 0)
     scale = plt.Normalize(*np.multiply(3.6, world.colour_range))
-    path = axes.scatter(x, y, 7, 3.6 * cars["speed"][:, 0], norm=scale, lw=0, zorder=3)
+    speeds = 3.6 * cars["speed"][:, 0]
+    path = axes.scatter(x, y, 7, speeds, cmap="viridis", norm=scale, lw=0, zorder=3)
     if row["collisions"] or row["off_road"]:
         axes.plot(x[-1], y[-1], "X", color=CRASHED, ms=7, zorder=4)
     if ax is None:
