@@ -38,8 +38,8 @@ open-loop error misleads @dauner. A cloned planner drifts, which perturbed examp
 
 Results in deep RL vary widely between seeds @henderson @precipice. So our unit of evidence is the training run, and no seed is dropped. "±" is a 95% Student interval over
 seeds, and families of tests have Holm's correction unless we say otherwise. Where all seeds meet the same few routes or tracks, the interval covers those too, by a pigeonhole bootstrap @owen.
-Training, selection and test episodes come from disjoint random streams, and all arms meet the same test episodes. The learners are Stable-Baselines3's @sb3 PPO @ppo, TD3 @td3 and DDPG @ddpg, with
-small networks and quicker updates that are tested against its own.
+Training, selection and test episodes come from disjoint random streams, and all arms meet the same test episodes. The learners are PPO @ppo, TD3 @td3 and DDPG @ddpg, with
+small networks and quick updates of our own, which are tested against Stable-Baselines3's @sb3.
 
 Each of our #claims.len() claims has bounds, and those of #claims.values().filter(claim => claim.fixed == "before").len() were committed after a pilot and before their runs. A claim is _supported_ if
 its interval lies within its bounds, and this text prints a conclusion only then.
