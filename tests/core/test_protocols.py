@@ -79,7 +79,7 @@ def test_a_learner_that_is_not_stable_baselines_is_trained_and_resumed(tmp_path)
 
 
 @pytest.mark.parametrize(
-    "bad", [{"discount": 1.5}, {"learning_rate": np.nan}, {"epochs": 0}, {"rollout_steps": "40"}]
+    "bad", [{"discount": 1.5}, {"learning_rate": np.nan}, {"epochs": 0}, {"rollout_steps": "many"}]
 )
 def test_settings_out_of_range_are_named(bad):
     with pytest.raises(InputError, match=f"{next(iter(bad))} should be"):

@@ -9,7 +9,7 @@ from saferl.runner.studies import STUDIES
 OF_SAFETY = (
     "backup_check recovery barrier free_escape learning_rate rollout_steps minibatch envs epochs"
 )
-OF_DRIVERS = "updates learning_rate discount noise reward_scale evaluate_every shield_penalty"
+OF_DRIVERS = "learning_rate discount noise evaluate_every shield_penalty"
 OWN = {"penalty": "contact_penalty", "lagrangian": "cost_limit multiplier_rate", "ppo": ""}
 
 
@@ -17,9 +17,9 @@ OWN = {"penalty": "contact_penalty", "lagrangian": "cost_limit multiplier_rate",
     ("study", "given", "tuned"),
     [
         ("safety", "method robot", OF_SAFETY),
-        ("driving", "method", f"{OF_DRIVERS} careless envs width n_steps noise_steps"),
+        ("driving", "method", f"{OF_DRIVERS} careless"),
         ("driving-scripts", "", "careless lanes"),
-        ("town", "method", f"{OF_DRIVERS} fused timesteps"),
+        ("town", "method", f"{OF_DRIVERS} fused reward_scale timesteps"),
         ("waypoints", "method", "routes lateral lane authority exploration"),
         ("safety-gym", "method", "margin correction_cost learning_rate real_learning_rate"),
         ("shift", "method", "learning_rate authority exploration discount"),
