@@ -1,6 +1,7 @@
 import pkgutil
 import re
 import runpy
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -8,6 +9,10 @@ import nbformat
 import pytest
 
 import saferl
+from saferl.app.cli import make_parser
+from saferl.app.commands import assignments
+from saferl.runner.notebooks import find_notebook
+from saferl.runner.studies import adjust, find_study, notebook_of
 
 ROOT = Path(__file__).parent.parent
 
@@ -45,6 +50,27 @@ def test_every_dotted_name_that_the_manual_shows_exists_and_reads_as_plain_text(
     assert {"saferl.pursuit.envs.make_world", "saferl.analysis.tables.to_latex"} < set(names)
     for name in [*names, *(f"saferl.{name}" for name in saferl.__all__)]:
         assert "](" not in (pkgutil.resolve_name(name).__doc__ or ""), name
+
+
+def shown_commands():
+    texts = [page.read_text() for page in ROOT.glob("docs/*.md")]
+    for path in ROOT.glob("nbs/experiments/*.ipynb"):
+        texts += [c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown"]
+    return sorted(
+        {*re.findall(r"(?m)^ *saferl ([a-z]+ [^#`\n]*?[^ .,]) *(?:#.*)?$", "\n".join(texts))}
+    )
+
+
+@pytest.mark.parametrize("line", [line for line in shown_commands() if "swing" not in line])
+def test_a_shown_command_has_real_flags_and_parameters(line):
+    asked = make_parser().parse_args(words := shlex.split(line))
+    if words[0] == "run":
+        find_notebook(asked.notebook).config.of(assignments(asked.parameters))
+    elif words[0] == "sweep":
+        changes = assignments(asked.parameters)
+        study = adjust(find_study(asked.study), changes, asked.seeds, asked.scenario, asked.method)
+        for parameters in study.runs().values():
+            notebook_of(study).config.of(parameters)
 
 
 def test_the_readmes_example_runs_and_prints_what_it_says(capsys):
