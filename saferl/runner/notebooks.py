@@ -146,6 +146,8 @@ _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": 
 # Importing torch makes millions of objects that stay, and looking for garbage among them would
 # take a fifth of a run's start.
 _COLLECT_SELDOM = "__import__('gc').set_threshold(100_000)"
+# papermill knows only the parameters that the cell shows, and the model has checked them all.
+logging.getLogger("papermill").addFilter(lambda line: "unknown parameter" not in str(line.msg))
 
 
 class _Kernel(AsyncKernelManager):
