@@ -7,7 +7,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     [
         "bicycle",
-        "bridge",
         "drawing",
         "drivers",
         "envs",
@@ -20,7 +19,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "step",
         "traffic",
         "training",
-        "transfer",
         "world",
     ],
 )

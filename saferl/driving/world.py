@@ -11,10 +11,13 @@ __all__ = [
     "close_action",
     "episode_columns",
     "CarWorld",
+    "require_package",
+    "Bridge",
 ]
 
 # %% ../../nbs/lib/driving/03_world.ipynb #18d69945
 import functools
+import importlib.util
 import math
 from typing import Annotated, Any
 
@@ -167,3 +170,28 @@ class CarWorld(World):
             if len(saved.dtype) < len(array.dtype):  # release 0.1 kept no headways
                 array[...], array = 0, array[list(saved.dtype.names)]
             array[...] = saved
+
+
+# %% ../../nbs/lib/driving/03_world.ipynb #3312b17f
+def require_package(module: str, extra: str, purpose: str) -> None:
+    """Raise unless `module`, which comes with saferl's `extra`, is installed."""
+    if not importlib.util.find_spec(module):
+        raise InputError(f'{purpose} needs the package {module}. Run: pip install ".[{extra}]"')
+
+
+class Bridge(CarWorld):
+    """Put before a car world among a class's bases, it has other simulators move the cars."""
+
+    def exchange(self, index: int, action: np.ndarray) -> float:
+        """Take one physics step there. Returns the reward if that ends the action, or else 0."""
+        raise NotImplementedError
+
+    def advance(self, actions: np.ndarray) -> np.ndarray:
+        rewards = np.zeros(self.num_envs)
+        for index, _ in np.ndindex(self.num_envs, self.hold):
+            if not self.state.episodes["over"][index]:
+                rewards[index] = self.exchange(index, actions[index])
+        return rewards
+
+    def state_dict(self) -> dict:
+        return {}  # the simulators' state is not ours to save

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from saferl.core.errors import InputError
-from saferl.driving.bridge import ExternalWorld
 from saferl.driving.drivers import ROAD_DRIVERS
 from saferl.driving.envs import make_world
-from saferl.driving.highway import Highway, make_highway_world
+from saferl.driving.highway import ExternalWorld, Highway, make_highway_world
 from saferl.driving.models import DriverParameters, idm
 from saferl.driving.rules import RoadRules
 from saferl.evaluation.evaluator import evaluate
