@@ -42,9 +42,8 @@ class Simulator(Protocol):
 def _command(state: Roads, k: int, action: np.ndarray) -> Pair:
     qp = np.empty((CONSTRAINTS, 2)), np.empty(CONSTRAINTS)
     acceleration, slip = road_command(state, k, action, qp)
-    return max(acceleration, -state.cars[k, 0].speed / ROAD_DT), steering_of(
-        slip
-    )  # never reversing
+    acceleration = max(acceleration, -state.cars[k, 0].speed / ROAD_DT)  # never reversing
+    return acceleration, steering_of(slip)
 
 
 @jit

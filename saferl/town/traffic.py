@@ -122,9 +122,8 @@ def move_others(rules: Record, net: Network, cars: np.ndarray, queues: np.ndarra
         car.acceleration = follow_leader(car, leader(net, cars, queues, car), 1.7, 0.0, TOWN_DT)
         free = free_run(net, car)
         if free < rules.notice:
-            stopping = follow_leader(
-                car, (free, 0.0), 0.0, car.standstill - 0.4, TOWN_DT
-            )  # 0.4 m short
+            closer = car.standstill - 0.4  # it stops 0.4 m short
+            stopping = follow_leader(car, (free, 0.0), 0.0, closer, TOWN_DT)
             car.acceleration = min(car.acceleration, stopping)
     for index in range(1, len(cars)):
         car = cars[index]
