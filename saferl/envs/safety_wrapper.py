@@ -8,7 +8,7 @@ __all__ = ["WithRows", "require_action_units", "SafetyWrapper"]
 # %% ../../nbs/lib/envs/02_safety_wrapper.ipynb #7602ffc9
 import copy
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium
 import numpy as np
@@ -252,7 +252,7 @@ class SafetyWrapper(gymnasium.Wrapper, RecordConstructorArgs):
         self.safe, self.rows, self.clear = copy.copy(safe), rows, clear
         self.safe.reset(clear=clear)
         self._units = _Units(safe.robot)
-        self._box: Any = env.action_space
+        self._box = cast(spaces.Box, env.action_space)
         low, high = _command_range(self._box, self._units.limits, commands)
         self._scale = (high - low) / np.subtract(self._box.high, self._box.low, dtype=float)
         self._offset = low - self._scale * self._box.low

@@ -21,8 +21,10 @@ from .loading import INSTALL
 class PointGoalConfig(Config):
     """The parameters of `train_point_goal`."""
 
-    in_cell = ("method", "seed", "timesteps", "real_timesteps", "margin", "correction_cost")
-    in_cell += ("learning_rate", "episodes", "pictures", "out")
+    in_cell = tuple(
+        """method seed timesteps real_timesteps margin correction_cost learning_rate episodes
+        pictures out""".split()
+    )
 
     method: Literal["filter", "ppo"] = param("filter", "or ppo, with no filter")
     seed: Seed = param(0, "of the networks and the training episodes")

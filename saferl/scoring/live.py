@@ -128,6 +128,7 @@ class Board:
     def __init__(self) -> None:
         self.page = widgets.HTML().add_class("saferl-board")
         self.server: subprocess.Popen | None = None
+        self._folder: Path | None = None
         self._lock = threading.RLock()  # the kernel and the evaluation both call `show`
         self.close()
 
@@ -155,8 +156,7 @@ class Board:
             if self.server:
                 self.server.terminate()
                 self.server.communicate()
-            self.server, self.url = None, ""
-            self._folder: Path | None = None
+            self.server, self.url, self._folder = None, "", None
             self.page.value = "Start an evaluation to see its scalars here."
 
 
@@ -202,7 +202,7 @@ class Live:
         self.tabs.observe(lambda _: self.refresh(), "selected_index")
         self.widget = widgets.VBox([widgets.HBox([self.bar, self.status]), self.tabs])
         self.widget._view_count = 0  # the browser then counts the places where it is shown
-        self.widget.observe(lambda views: views.new or self.hide_board(), "_view_count")
+        self.widget.observe(lambda views: None if views.new else self.hide_board(), "_view_count")
         self.clear()
 
     def clear(self) -> None:

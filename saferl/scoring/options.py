@@ -139,8 +139,10 @@ def reword(message: str, spell: Callable[[str, str], str]) -> str:
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #92d2e389
 class _Cell(Subject):
-    in_cell = ("checkpoint", "env", "normaliser", "follow", "overrides", "episodes", "seed")
-    in_cell += ("deterministic", "max_steps", "video", "out")
+    in_cell = tuple(
+        """checkpoint env normaliser follow overrides episodes seed deterministic max_steps video
+        out""".split()
+    )
 
     overrides: str | dict = param("", "the environment's keywords: name=value name=value")
 

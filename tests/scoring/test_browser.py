@@ -208,7 +208,7 @@ def test_the_tensorboard_tab_shows_the_scalars_and_stops_with_the_panel_or_the_k
     first.wait(60)
     second = open_tab()
     page.get_by_role("menuitem", name="Kernel").click()
-    page.get_by_role("menuitem", name="Shut Down Kernel", exact=True).click()
+    page.get_by_text("Shut Down Kernel", exact=True).click()
     deadline = time.monotonic() + 60
     while second.is_running() and second.status() != "zombie":
         assert time.monotonic() < deadline
