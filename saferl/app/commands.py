@@ -213,8 +213,7 @@ def status_command(arguments: Namespace) -> int:
 
 
 def audit_command(arguments: Namespace) -> int:
-    from saferl.benchmarks.arrivals import arrival_table
-    from saferl.benchmarks.filter import cbfpy_table
+    from saferl.benchmarks.arrivals import arrival_table, cbfpy_table
     from saferl.benchmarks.mujoco_robot import mujoco_table
     from saferl.benchmarks.ramming import control_table, failures, ramming_audit, ramming_table
 

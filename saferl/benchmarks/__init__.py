@@ -11,7 +11,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "bench",
         "cbfpy_peer",
         "experiments",
-        "filter",
         "mujoco_plant",
         "mujoco_robot",
         "plants",
