@@ -273,8 +273,8 @@ def _on_grid(policy: Callable[[np.ndarray], np.ndarray], resolution: int) -> np.
 def values_against(act: Callable[[np.ndarray], np.ndarray], side: int, resolution: int) -> Values:
     """The value when `side` (0 for the pursuer) plays `act(poses)` and the other its best."""
     frozen = _on_grid(act, resolution)[:, None]
-    sides = (EXTREMES[None], frozen) if side else (frozen, EXTREMES[None])
-    return _solved(resolution, *sides, 1)
+    pursuer, evader = (EXTREMES[None], frozen) if side else (frozen, EXTREMES[None])
+    return _solved(resolution, pursuer, evader, 1)
 
 
 def values_against_odds(

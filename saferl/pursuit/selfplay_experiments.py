@@ -47,6 +47,7 @@ def _by_game(arena: Any, chase: Any) -> By:
     return By("game", arena, {"chase": chase})
 
 
+# %% ../../nbs/lib/pursuit/26_selfplay_experiments.ipynb #7bdc37d9
 class SelfPlayConfig(_Players):
     """The parameters of `train_selfplay`."""
 
