@@ -80,9 +80,9 @@ from ..safety.hazards import Arena, Disc
 from ..safety.layer import QPLayer
 from ..safety.robots import DiffDrive, Unicycle
 from ..scoring.evaluation import evaluate_checkpoint
+from ..selfplay.methods import BothActors, BothSides
 from ..selfplay.profiles import Mixture, freeze
 from ..selfplay.responses import Side
-from ..selfplay.simultaneous import BothActors, BothSides
 from ..town.drivers import RuleBased
 from ..town.envs import Map, task
 from ..town.envs import make_world as make_town

@@ -7,7 +7,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     [
         "chase",
-        "chase_audit",
         "chase_players",
         "chase_solver",
         "contacts",

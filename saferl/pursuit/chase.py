@@ -18,6 +18,7 @@ __all__ = [
     "chase_features",
     "poses_in",
     "ChaseGame",
+    "Direct",
 ]
 
 # %% ../../nbs/lib/pursuit/20_chase.ipynb #dac31686
@@ -29,9 +30,11 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core.checks import require_range
+from ..core.errors import require_known
 from ..core.jit import inline, jit, record_type
 from ..core.protocols import Outcome
 from .game import MAX_GAMES, arena_frame, checked_actions
+from .players import Script, towards
 from .rules import ROLES, Rules
 from .state import uniform
 from ..safety.barriers import to_body
@@ -212,3 +215,15 @@ class ChaseGame:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.episodes[...], self.poses[...] = state["episodes"], state["poses"]
+
+
+# %% ../../nbs/lib/pursuit/20_chase.ipynb #16b3c705
+class Direct(Script):
+    """Drives along the line of sight, at `pace` of its top speed: at the evader, or away."""
+
+    def __init__(self, role: str, pace: float = 1.0) -> None:
+        self.side, self.pace = ROLES.index(require_known("role", role, ROLES)), pace
+
+    def act(self, seen: np.ndarray) -> np.ndarray:
+        at = CHASE_FEATURES.index("away_cos" if self.side else "bearing_cos")
+        return towards(seen[:, at] + (-1j if self.side else 1j) * seen[:, at + 1], self.pace)

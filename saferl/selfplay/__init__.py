@@ -4,16 +4,5 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__,
-    [
-        "attack",
-        "exploitability",
-        "loop",
-        "matches",
-        "own_games",
-        "profiles",
-        "psro",
-        "responses",
-        "simultaneous",
-    ],
+    __name__, ["attack", "loop", "matches", "methods", "own_games", "profiles", "responses"]
 )

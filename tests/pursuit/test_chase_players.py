@@ -8,9 +8,8 @@ from saferl import evaluate
 from saferl.envs.game_spec import Match
 from saferl.learning.agents import Agent
 from saferl.learning.players import CategoricalActor
-from saferl.pursuit.chase import ChaseGame, poses_in
-from saferl.pursuit.chase_audit import audit_chase
-from saferl.pursuit.chase_players import BestResponse, Direct
+from saferl.pursuit.chase import ChaseGame, Direct, poses_in
+from saferl.pursuit.chase_players import BestResponse, audit_chase
 from saferl.pursuit.game_specs import chase
 from saferl.selfplay.matches import play_match
 from saferl.selfplay.profiles import Mixture

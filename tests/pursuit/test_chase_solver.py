@@ -4,8 +4,8 @@ import pytest
 from saferl.core.seeds import EpisodeSeeds
 from saferl.envs.single_agent import SingleAgentView
 from saferl.evaluation.evaluator import evaluate
-from saferl.pursuit.chase import ChaseGame, poses_in
-from saferl.pursuit.chase_players import BestResponse, Direct, Optimal
+from saferl.pursuit.chase import ChaseGame, Direct, poses_in
+from saferl.pursuit.chase_players import BestResponse, Optimal
 from saferl.pursuit.chase_solver import solve_chase
 
 

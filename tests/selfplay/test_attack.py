@@ -4,7 +4,7 @@ import torch
 
 from saferl.learning.players import new_player
 from saferl.learning.ppo import PPOSettings
-from saferl.pursuit.chase_players import Direct
+from saferl.pursuit.chase import Direct
 from saferl.pursuit.game_specs import chase
 from saferl.selfplay.attack import Attack, AttackPlan, findings
 from saferl.selfplay.profiles import freeze

@@ -8,9 +8,9 @@ import pytest
 from saferl.analysis.estimates import Estimate
 from saferl.learning.actors import Actor
 from saferl.pursuit.game_specs import chase
-from saferl.selfplay.exploitability import describe_nash_conv, nash_conv_interval
 from saferl.selfplay.loop import SelfPlay, SelfPlayPlan
-from saferl.selfplay.psro import pool_nash_conv
+from saferl.selfplay.matches import describe_nash_conv, nash_conv_interval
+from saferl.selfplay.methods import pool_nash_conv
 
 
 @pytest.mark.parametrize("first", [[0, 0, 1, 0], [1, 1, 1, 1]], ids=["worse", "as good"])
