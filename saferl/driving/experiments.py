@@ -28,6 +28,7 @@ from ..core.checks import Count, NonNegative, Positive, Seed, Share, Size
 from ..core.files import read_json
 from ..core.parameters import By, Config, param
 from ..core.protocols import Policy
+from ..core.seeds import Stream
 from ..runs.experiments import Experiment, Parameters, require_experiment
 from ..runs.folders import read_config
 
@@ -65,7 +66,7 @@ class CarConfig(Config):
     evaluate_every: Size = param(by_preset(50_000, 5000), "steps; 0 keeps the last policy")
     checkpoint_every: Count = param(by_preset(500_000, 10_000), "steps")
     episodes: Count = param(200, "test episodes")
-    stream: str = param("test", "or select, when tuning")
+    stream: Stream = param("test", "or select, when tuning")
     pictures: bool = param(True, "whether to draw the learning curve, a drive and a film")
     keep_checkpoints: bool = param(True, "once the run has finished; they take up to 300 MB")
     resume_from: str = param("", "a checkpoint folder; by default the run's own latest")
