@@ -418,7 +418,7 @@ def read_sheet(path: Path | str, decimal: str | None = None, limit: int = MAX_FI
     index = _header_index([cells for _, cells in rows[:100]])
     if index is not None and _is_title(rows[index][1], rows[-1][1]):
         warn(f"{path}, line {rows[index][0]} is taken for a title, and is left out.")
-        index, rows = None, rows[index + 1 :]
+        rows, index = rows[index + 1 :], None
     above = text.split("\n", rows[index or 0][0] - 1)[:-1]
     header, rows = ((), rows) if index is None else (rows[index][1], rows[index + 1 :])
     below = rows[0][1] if rows else ()

@@ -10,7 +10,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "experiments",
         "features",
         "in_town",
-        "planned_town",
         "planners",
         "recordings",
         "routes",

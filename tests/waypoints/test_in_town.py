@@ -18,7 +18,7 @@ from saferl.town.drivers import TOWN_DRIVERS
 from saferl.town.envs import make_world
 from saferl.waypoints import town_stages as stages
 from saferl.waypoints.closed_loop import NoDelta
-from saferl.waypoints.planned_town import PlannedTown, ShiftedTown
+from saferl.waypoints.in_town import PlannedTown, ShiftedTown
 
 RUN = Path(__file__).parents[2] / "runs/shift/slowest/residual/seed-0"
 SCORES = ["driving_score", "route_time", "collisions", "red_lights"]
