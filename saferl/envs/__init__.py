@@ -9,7 +9,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "game_spec",
         "gym",
         "gym_world",
-        "named",
         "pettingzoo",
         "safety_wrapper",
         "sb3",

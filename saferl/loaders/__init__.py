@@ -5,14 +5,5 @@ import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
-    [
-        "cleanrl_files",
-        "loading",
-        "own_files",
-        "pickles",
-        "saved",
-        "sb3_acting",
-        "sb3_files",
-        "wrappers",
-    ],
+    ["cleanrl_files", "loading", "pickles", "saved", "sb3_acting", "sb3_files", "wrappers"],
 )

@@ -6,6 +6,9 @@
 __all__ = [
     "FORMATS",
     "MAX_SEARCHED",
+    "OwnPolicy",
+    "owning_run",
+    "load_own",
     "Format",
     "register_format",
     "find_policies",
@@ -15,21 +18,98 @@ __all__ = [
 
 # %% ../../nbs/lib/loaders/07_loading.ipynb #f428c340
 import contextlib
+import functools
+import hashlib
 import os
 import zipfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from gymnasium import spaces
 
 from ..core.errors import InputError, some
-from ..core.files import checksum
+from ..core.files import checksum, read_json
 from ..core.protocols import Policy
-from ..learning.agents import MAX_ARCHIVE_BYTES
+from ..core.seeds import Noise
+from ..learning.agents import MAX_ARCHIVE_BYTES, Agent, load_policy
 from .cleanrl_files import load_cleanrl
-from .own_files import load_own
 from .saved import SavedPolicy, infer_environment, read_normaliser
-from ..selfplay.profiles import leads_profile
+from ..runs.folders import read_config
+from ..runs.migration import migrate
+from ..selfplay.profiles import leads_profile, profile_paths
+
+
+# %% ../../nbs/lib/loaders/07_loading.ipynb #895803b6
+def _sample_apart(sample: Callable, noise: Noise, parameters: torch.Tensor) -> torch.Tensor:
+    draws = []
+    with torch.random.fork_rng(devices=[]):
+        for row, seed in zip(parameters.split(1), noise.bits(len(parameters))[:, 0].tolist()):
+            torch.default_generator.manual_seed(seed)
+            draws.append(sample(row))
+    return torch.cat(draws)
+
+
+class OwnPolicy(Agent):
+    """An agent whose sampled actions depend on the episode alone. It takes `actor` over."""
+
+    def __init__(self, actor: Any) -> None:
+        super().__init__(actor)
+        self._noise = Noise()
+        actor.sample = functools.partial(_sample_apart, actor.sample, self._noise)
+
+    def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:
+        super().reset(indices, seeds)
+        self._noise.reset(indices, seeds)
+
+    def misfit(self, sees: Any, does: Any) -> str:
+        scaled = isinstance(does, spaces.Box) and (does.low == -1).all() and (does.high == 1).all()
+        return "" if scaled else "it needs actions in [-1, 1]"
+
+
+# %% ../../nbs/lib/loaders/07_loading.ipynb #c36a5ae4
+def owning_run(path: Path) -> Path | None:
+    """The run folder that `path` is, or lies in."""
+    path = path.resolve()
+    for folder in (path, *path.parents[:4]):
+        config = folder / "config.json"
+        if config.is_file() and b'"format_version"' in config.read_bytes():
+            return folder
+    return None
+
+
+def _seal(folder: Path) -> dict[str, Any]:
+    files = [folder / name for name in ("meta.json", "metrics.json")]
+    return next((read_json(file) for file in files if file.is_file()), {})
+
+
+def _check_seal(path: Path, problem: str) -> None:
+    expected = _seal(path.parent).get("checksums", {}).get(path.name)
+    if expected and checksum(path) != expected:
+        raise InputError(f"{path} {problem}")
+
+
+def load_own(path: Path) -> SavedPolicy:
+    """The policy in a `.pt` file of a run or a checkpoint."""
+    profile, run, seal = profile_paths(path), owning_run(path), _seal(path.parent)
+    for file in profile or [path]:
+        _check_seal(file, "is cut off or damaged: it fails its checksum. Copy it again.")
+    if run:
+        edited = "was edited after the run finished: it fails its checksum. Restore it, and change"
+        _check_seal(run / "config.json", f"{edited} the world with `overrides`.")
+    agent, config = load_policy(path), read_config(run) if run else {}
+    joint = "".join(map(checksum, profile)).encode()  # a player's score depends on the others too
+    return SavedPolicy(
+        OwnPolicy(agent.actor),
+        f"saferl {agent.actor.kind}",
+        experiment=config.get("experiment", ""),
+        parameters=(migrate(seal) if "parameters" in seal else config).get("parameters", {}),
+        step=seal.get("step", seal.get("timesteps")),
+        checksum=hashlib.sha256(joint).hexdigest() if joint else "",
+    )
 
 
 # %% ../../nbs/lib/loaders/07_loading.ipynb #f7d98b61

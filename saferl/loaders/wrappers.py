@@ -31,8 +31,7 @@ from gymnasium import spaces
 
 from ..core.checks import Count, checked, require_range
 from ..core.errors import InputError
-from ..envs.gym_world import Gauge
-from ..envs.named import mask_velocity
+from ..envs.gym_world import Gauge, mask_velocity
 
 
 # %% ../../nbs/lib/loaders/01_wrappers.ipynb #839e4c75

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..core.files import read_json
 from ..core.protocols import complete, cost_column
-from ..envs.named import explain_error
+from ..envs.gym_world import explain_error
 from ..evaluation.evaluator import evaluate
 from ..runs.experiments import require_experiment
 from ..runs.folders import read_config

@@ -18,7 +18,7 @@ from ..core.protocols import Observation, Policy, reset_policy
 from ..core.settings import load_settings
 from ..envs.game_spec import Match
 from ..learning.agents import Agent
-from ..loaders.own_files import OwnPolicy
+from ..loaders.loading import OwnPolicy
 from .chase_players import audit_chase
 from .game_specs import spec_for
 from ..runs.folders import damage, find_runs, is_finished, locate, read_config

@@ -21,9 +21,9 @@ from .loading import INSTALL
 class PointGoalConfig(Config):
     """The parameters of `train_point_goal`."""
 
-    in_cell = tuple(
-        """method seed timesteps real_timesteps margin correction_cost learning_rate episodes
-        pictures out""".split()
+    in_cell = (
+        *("method", "seed", "timesteps", "real_timesteps", "margin"),
+        *("correction_cost", "learning_rate", "episodes", "pictures", "out"),
     )
 
     method: Literal["filter", "ppo"] = param("filter", "or ppo, with no filter")

@@ -23,7 +23,7 @@ from ..core.files import cannot_write, checksum, write_json
 from ..core.progress import deferring_interrupts
 from ..core.protocols import cost_column
 from ..core.settings import load_settings, shown_path, user_path
-from ..envs.named import Environment, explain_error
+from ..envs.gym_world import Environment, explain_error
 from ..evaluation.evaluator import MAX_EPISODES
 from ..evaluation.film import frame_of
 from saferl.evaluation.records import (

@@ -17,8 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ..core.errors import InputError
 from ..core.protocols import World, complete
 from ..core.settings import load_settings
-from ..envs.gym_world import describe_built
-from ..envs.named import Environment, draw_without_a_screen, gym_world
+from ..envs.gym_world import Environment, describe_built, draw_without_a_screen, named_world
 from ..evaluation.evaluator import MAX_EPISODES
 from ..evaluation.records import without_paths
 from ..loaders.saved import SavedPolicy
@@ -122,7 +121,7 @@ def _gym_world(plan: Plan, saved: SavedPolicy, overrides: dict) -> tuple[World, 
     choice = "all" if its_own and options.wrap == "auto" else options.wrap
     wrap = partial(apply_wrappers, wrappers=saved.wrappers, wrap=choice, cost_key=options.cost_key)
     keys = options.cost_key, options.success_key
-    world = gym_world(plan.env, plan.num_envs, overrides, plan.render, wrap, *keys)
+    world = named_world(plan.env, plan.num_envs, overrides, plan.render, wrap, *keys)
     # A function may take a setting from a file, which only its result shows.
     held = vars(getattr(world.envs[0], "unwrapped", world.envs[0])) if by_function else {}
     numbers = describe(**{name: v for name, v in held.items() if isinstance(v, Real)})

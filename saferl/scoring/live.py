@@ -26,7 +26,7 @@ from PIL import Image
 from ..analysis.figures import PALETTE
 from ..core.protocols import World, complete
 from ..core.settings import shown_path
-from ..envs.named import explain_error
+from ..envs.gym_world import explain_error
 from ..evaluation.film import frame_of, grid
 from ..evaluation.records import FILES, describe_score
 from .batch import Progress

@@ -139,9 +139,9 @@ def reword(message: str, spell: Callable[[str, str], str]) -> str:
 
 # %% ../../nbs/lib/scoring/00_options.ipynb #92d2e389
 class _Cell(Subject):
-    in_cell = tuple(
-        """checkpoint env normaliser follow overrides episodes seed deterministic max_steps video
-        out""".split()
+    in_cell = (
+        *("checkpoint", "env", "normaliser", "follow", "overrides", "episodes"),
+        *("seed", "deterministic", "max_steps", "video", "out"),
     )
 
     overrides: str | dict = param("", "the environment's keywords: name=value name=value")

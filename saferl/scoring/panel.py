@@ -21,8 +21,7 @@ from IPython.display import display
 
 from ..core.errors import InputError
 from ..core.settings import load_settings, shown_path, user_path
-from ..loaders.loading import find_policies
-from ..loaders.own_files import owning_run
+from ..loaders.loading import find_policies, owning_run
 from ..loaders.saved import SavedPolicy
 from .evaluation import Evaluation
 from .live import Live

@@ -18,9 +18,8 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.files import checksum
 from ..core.protocols import Policy
-from ..envs.named import Environment
-from ..loaders.loading import find_policies, open_policy, register_format
-from ..loaders.own_files import owning_run
+from ..envs.gym_world import Environment
+from ..loaders.loading import find_policies, open_policy, owning_run, register_format
 from ..loaders.saved import SavedPolicy
 from ..runs.experiments import EXPERIMENTS, Experiment
 from ..runs.folders import damage, is_being_written, is_finished, is_sealed, read_config
