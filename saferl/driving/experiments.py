@@ -60,6 +60,8 @@ class CarConfig(Config):
     shield: bool = param(True, "in training and in test")
     shield_penalty: NonNegative = param(0.5, "in training only, for each unit of action corrected")
     preset: Literal["quick", "reference"] = param("quick", "or reference, the published TD3")
+    updates: Count = param(by_preset(8, 1), "after each step of all the environments")
+    reward_scale: Positive = param(by_preset(0.1, 1.0), "of what the critics learn")
     learning_rate: Positive = param(3e-4, "of the actor and the critics")
     discount: Share = param(0.99, "of future reward")
     noise: NonNegative = param(by_preset(0.2, 0.1), "of exploration, in action units")
@@ -114,6 +116,10 @@ class DriverConfig(CarConfig):
     shield_headway: NonNegative = param(0.0, "seconds that it keeps ahead; 0 is room to stop")
     lanes: Count = param(4, "up to 8")
     careless: Share = param(0.3, "the share of drivers who overlook the ego when they merge")
+    envs: Count = param(by_preset(500, 1), "roads driven side by side")
+    width: Count = param(by_preset(64, 256), "of the two hidden layers")
+    n_steps: Count = param(by_preset(5, 1), "of reward in each target")
+    noise_steps: Count = param(by_preset(5, 1), "how long the noise of exploration lasts")
     cross_test: bool = param(False, "whether to test in other traffic and behind other shields too")
 
 

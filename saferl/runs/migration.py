@@ -103,10 +103,6 @@ _REMOVED: dict[str, dict[str, Any]] = {  # with the value at which each was off
     "exploit": {"planted": False, "encoder": "flat", "width": 64},
     "train_waypoints": {"ignore": "", "supervised_epochs": 4},
 }
-_OF_PRESET_ALONE = {
-    "train_driver": ("envs", "updates", "width", "n_steps", "noise_steps", "reward_scale"),
-    "train_town": ("updates",),
-}
 
 
 def _from_format_2(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,9 +121,6 @@ def _from_format_2(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]
         if grid or not (new.get("refresh_every") and new.get("game") == "chase"):
             new.pop("sparring_resolution", None)
         new.pop("rate_every", None)  # it only added ratings
-    for name in _OF_PRESET_ALONE.get(experiment, ()):
-        if new.get(name) == _OF_PRESETS[name][new.get("preset") == "reference"]:
-            del new[name]
     return new
 
 

@@ -106,8 +106,8 @@ def test_the_notebooks_train_a_driver_and_take_it_to_highway_env(tmp_path):
 def test_a_setting_that_the_cell_declares_reaches_the_learner(tmp_path):
     notebook = nbformat.read(find_notebook("train_driver").path, 4)
     (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
-    cell.source += "\nwidth: int = 128"
+    cell.source += "\nbatch: int = 128"
     nbformat.write(notebook, mine := tmp_path / "train_driver.ipynb")
-    given = {"width": 8, "timesteps": 1, "vehicles": 5, "episodes": 1, "pictures": False}
+    given = {"batch": 8, "timesteps": 1, "vehicles": 5, "episodes": 1, "pictures": False}
     folder = execute(find_notebook(str(mine)), given | {"out": str(tmp_path / "run")})
-    assert read_json(folder / "metrics.json")["settings"]["width"] == 8
+    assert read_json(folder / "metrics.json")["settings"]["batch"] == 8

@@ -48,7 +48,7 @@ def interrupted(folder):
 def test_a_run_is_read_with_todays_parameters_and_replays_untouched(old, name):
     before, config = (old / name / "config.json").read_bytes(), read_config(old / name)
     declared = set(find_notebook(config["experiment"]).config.model_fields) - {"out", "resume_from"}
-    assert set(config["parameters"]) == declared | {"envs", "width"}  # the driver set its own
+    assert set(config["parameters"]) == declared
     stored = pd.read_csv(old / name / "episodes.csv").episode_return
     assert replay(old / name).episode_return.tolist() == pytest.approx(stored.tolist(), abs=0.05)
     assert load_runs(old / name).episode_return.item() == pytest.approx(stored.mean(), abs=1e-3)
@@ -59,8 +59,7 @@ def test_a_zero_of_format_1_reads_as_what_the_driver_trained_with(old):
     assert json.loads((old / "driver/config.json").read_text())["parameters"]["noise"] == 0
     used = json.loads((old / "driver/metrics.json").read_text())["settings"]
     read = read_config(old / "driver")["parameters"]
-    assert len(both := used.keys() & read.keys()) == 7 and all(used[k] == read[k] for k in both)
-    del read["envs"], read["width"]  # the preset now decides them
+    assert len(both := used.keys() & read.keys()) == 11 and all(used[k] == read[k] for k in both)
     with pytest.raises(RunError, match="noise is 0.2 there and 0.0 here"):
         execute(find_notebook("train_driver"), read | {"noise": 0, "out": "driver"})
 
