@@ -93,6 +93,7 @@ class SelfPlayConfig(_Players):
     rollout_steps: Count = param(_by_game(8, 16), "in each game, for each update")
     gae_lambda: Fraction = param(_by_game(0.75, 0.85), "of the advantage estimate")
 
+    rate_every: Count = param(250_000, "steps between Elo ratings within a phase, in turns")
     episodes: Count = param(500, "test episodes")
     resolution: _Resolution = param(110, "of the grid for the chase's best responses")
     convergence: bool = param(_by_game(False, True), "whether to bound NashConv in each round")

@@ -120,7 +120,6 @@ def _from_format_2(experiment: str, stored: Mapping[str, Any]) -> dict[str, Any]
         grid = new.get("sparring_resolution") == min(new.get("resolution", 36), 36)
         if grid or not (new.get("refresh_every") and new.get("game") == "chase"):
             new.pop("sparring_resolution", None)
-        new.pop("rate_every", None)  # it only added ratings
     return new
 
 

@@ -64,6 +64,7 @@ class SelfPlayPlan:
     mixed: bool = True  # whether PSRO ends with a mixture, and not with one player for each side
     envs: Count = 4000
     episodes: Count = 200  # of a phase's evaluation, and of an entry of the meta-game
+    rate_every: Count = 250_000  # steps between ratings within a phase
     refresh_every: Size = 0  # steps between the oracle's responses
     oracle_share: Share = 0.0  # of training that is against those
     averaged: Count = 1  # of the last phases, whose players simultaneous self-play ends with
@@ -233,7 +234,7 @@ def _end_phase(loop: SelfPlay, phase: int, learned: Iterable[str]) -> None:
     for player in learned:
         learner = loop.sides[player].learner
         loop.meta.pools[player][name] = freeze(learner.actor)
-        loop.ratings.rate(player, learner.policy, plan.episodes, loop.step)
+        loop.ratings.rate(player, learner.policy, plan.episodes, loop.step, "full")
         if loop.milestones:
             state = {"parameters": learner.model.get_parameters()}
             loop.milestones[player].save(loop.step, state, learner.files(), milestone=name)
@@ -304,6 +305,8 @@ def _take_turn(loop: SelfPlay, phase: int) -> None:
         side.learner.progress, every = min(step / plan.timesteps, 0.95), plan.refresh_every
         if every and step // every > loop.step // every and step < until:
             side.face(next(helped))
+        if step // plan.rate_every > loop.step // plan.rate_every:
+            loop.ratings.rate(player, side.learner.policy, 50, step, "light")
         loop.step = step
 
     after_update(loop.step)

@@ -68,8 +68,8 @@ class Ratings:
     def __getitem__(self, name: str) -> float:
         return self.elo.get(name, 1200.0)
 
-    def rate(self, side: str, policy: Policy, episodes: int, step: int) -> None:
-        """Play `policy` against each script, on selection episodes. `step` labels the rows."""
+    def rate(self, side: str, policy: Policy, episodes: int, step: int, kind: str) -> None:
+        """Play `policy` against each script, on selection episodes. The rest labels the rows."""
         game, rival = self.game, self.game.rival(side)
         worst, best = game.payoff_range[:: game.sign(side)]
         for name, script in game.scripted(rival).items():
@@ -78,7 +78,7 @@ class Ratings:
             for score in scores.groupby(table.episode // 10).mean():
                 gain = elo_gain(self[side] - self[other], score)
                 self.elo |= {side: self[side] + gain, other: self[other] - gain}
-            row = {"step": step, "side": side, "opponent": name}
+            row = {"step": step, "side": side, "kind": kind, "opponent": name}
             self.rows.append(row | {"score": float(scores.mean()), "elo": self[side]})
 
 

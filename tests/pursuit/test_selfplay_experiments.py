@@ -21,7 +21,7 @@ from saferl.selfplay.profiles import Mixture, freeze, profile_files
 from saferl.selfplay.responses import FULL_ATTACK
 
 # These decide what is measured or kept, and not what is learned.
-ASIDE = {"seed", "target", "rivals", "convergence", "pictures", "resolution"}
+ASIDE = {"seed", "target", "rivals", "rate_every", "convergence", "pictures", "resolution"}
 HELPED = {"game": "chase", "oracle_share": 0.5, "refresh_every": 320_000, "resolution": 80}
 
 

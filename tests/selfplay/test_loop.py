@@ -27,6 +27,7 @@ PLAN = SelfPlayPlan(
     cold_start=400,
     envs=20,
     episodes=10,
+    rate_every=2000,
 )
 METHODS = "ams-drl", "psro", "simultaneous"
 SETTINGS = PPOSettings(rollout_steps=10, minibatch=100)
@@ -79,6 +80,7 @@ def test_self_play_resumes_exactly_from_the_middle_of_a_phase(tmp_path, case):
     for name in ("progress.csv", "profile.csv", "pursuer.pt", "evader.pt"):
         assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
     assert resumed.ratings.rows == whole.ratings.rows
+    assert {row["kind"] for row in whole.ratings.rows} == {"light", "full"}
     assert pd.read_csv(tmp_path / "whole/progress.csv").phase.tolist() == [0, 1, 2, 3, 4]
     assert set(load_profile(tmp_path / "broken")) == {"pursuer", "evader"}
     for side, phases in (("pursuer", ["S1", "S3"]), ("evader", ["S0", "S2", "S4"])):
