@@ -23,7 +23,7 @@
 #include "sections/waypoints.typ"
 #include "sections/conclusion.typ"
 
-#text(8.5pt, bibliography("references.yml", title: "References"))
+#text(8pt, bibliography("references.yml", title: "References"))
 
 #pagebreak(weak: true)
 #counter(heading).update(0)

@@ -33,11 +33,6 @@ def lab(page, tmp_path, monkeypatch):
         shutil.copytree(ROOT / folder, folder)
     shutil.copy(ROOT / "README.md", ".")
     Path("runs").mkdir(), Path("trials").mkdir()
-    # JupyterLab otherwise hides the cells that are out of sight.
-    (settings := Path("CONFIG/lab/user-settings/@jupyterlab/notebook-extension")).mkdir(
-        parents=True
-    )
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     own = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
     env = os.environ | own | {"JUPYTER_TOKEN": (token := secrets.token_hex())}
     words = sys.executable, "scripts/lab.py", "--no-browser", "--port=0", *OFFLINE
@@ -103,6 +98,11 @@ def follow_links(page, source, wanted=lambda target: True):
 
 
 def test_the_tour_opens_and_so_does_each_link_of_it_and_of_the_guides(lab, page, photograph):
+    # JupyterLab otherwise hides the cells that are out of sight.
+    (settings := Path("CONFIG/lab/user-settings/@jupyterlab/notebook-extension")).mkdir(
+        parents=True
+    )
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     lab()
     tour = in_front(page, "nbs/index.ipynb")
     expect(tour.locator("h1")).to_contain_text("tour")
@@ -129,7 +129,7 @@ def test_the_manuals_links_land_on_their_sections(lab, page, photograph):
         assert follow_links(page, source, lambda target: "#" in target)
 
 
-@pytest.mark.parametrize("name", ["index", "experiments/train_pursuer"])
+@pytest.mark.parametrize("name", ["index", "experiments/train_pursuer", "lib/safety/index"])
 def test_opening_and_saving_a_notebook_leaves_its_file_as_it_was(lab, page, name):
     before, written = (path := Path(f"nbs/{name}.ipynb")).read_bytes(), path.stat().st_mtime_ns
     lab(path)
@@ -145,3 +145,29 @@ def test_opening_and_saving_a_notebook_leaves_its_file_as_it_was(lab, page, name
     ):
         page.keyboard.press("Control+s")
     assert path.stat().st_mtime_ns > written and path.read_bytes() == before
+
+
+def test_an_interrupt_names_the_saved_step_and_training_goes_on_from_the_set_up(
+    lab, page, photograph, wait_for
+):
+    def menu(name, item):
+        page.get_by_role("menuitem", name=name, exact=True).click()
+        page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+
+    path = Path("nbs/experiments/train_pursuer.ipynb")
+    path.write_text(path.read_text().replace("2_000_000", "5_000_000"))  # time enough to interrupt
+    lab(path)
+    expect(status := page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+    notebook = in_front(page, path)
+    menu("Run", "Run All Cells")
+    wait_for(lambda: any(Path("trials").glob("*/*/checkpoints/step-*")))
+    menu("Kernel", "Interrupt Kernel")
+    expect(notebook).to_contain_text(re.compile(r"Step [\d,]+ is saved"))
+    expect(notebook).not_to_contain_text("Traceback")
+    photograph("interrupted")
+    for _ in range(2):  # the second time, the run is finished
+        expect(status).to_contain_text("| Idle")
+        notebook.locator("h2", has_text="Set-up").click()
+        menu("Run", "Run Selected Cell and All Below")
+        expect(notebook.locator(".jp-InputPrompt").last).to_have_text("[*]:")
+        expect(notebook).to_contain_text("0 in training, 0 in test")
