@@ -92,7 +92,7 @@ def test_a_pages_link_to_itself_names_the_page():
     assert not [page.name for page in pages if "](#" in page.read_text("utf-8")]
 
 
-@pytest.mark.parametrize("subject", ["barriers", "barriernet", "exploitability"])
+@pytest.mark.parametrize("subject", ["barriers", "barriernet", "matches"])
 def test_the_main_ideas_are_two_clicks_from_the_tour(subject):
     near = {file for file, _ in links(ROOT / "nbs/index.ipynb") if file.suffix in (".md", ".ipynb")}
     near |= {file for page in near for file, _ in links(page)}
