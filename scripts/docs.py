@@ -54,8 +54,7 @@ SPHINX = {
     "napoleon_use_ivar": True,  # or a dataclass's fields are described twice
     "add_module_names": False,
     "toc_object_entries": False,  # every page would copy them all to draw its sidebar
-    "autodoc_typehints": "description",
-    "autodoc_typehints_description_target": "documented",
+    "autodoc_typehints": "none",  # a range is a type, and would be spelt out with its validators
     "html_theme": "furo",
     "html_theme_options": {"light_css_variables": {"code-font-size": "72%"}},  # 100 columns fit
     "copybutton_exclude": ".gp, .go",  # an example's prompts and results
@@ -73,6 +72,7 @@ STYLE = """
   .toc-drawer.no-toc { display: none; }
 }
 article p, article li { max-width: 50em; }
+article .table-wrapper, .cell_output .text_html { box-sizing: border-box; overflow-x: auto; }
 table.docutils { margin-left: 0; font-size: 87%; }
 table.docutils:has(th:nth-child(9)) { font-size: 75%; }
 table.docutils td code { overflow-wrap: break-word; }

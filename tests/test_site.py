@@ -34,7 +34,7 @@ def test_pictures_equations_and_search_work_with_no_server(page, photograph, sit
         expect(picture).not_to_have_js_property("naturalWidth", 0)
     photograph("site-tour")
 
-    page.locator("article a[href*='_stopping.html']").first.click()
+    page.locator("article a[href*='_check.html']").first.click()
     expect(page.locator("article mjx-container").first).to_be_visible()
     expect(page.locator("mjx-merror")).to_have_count(0)
     expect(page.locator("article")).not_to_contain_text("#| export")
@@ -67,15 +67,18 @@ def test_every_anchor_is_on_its_page_and_the_reference_has_no_raw_links(site):
     assert not re.search(
         r"\]\(|</code>\]\[", texts[site / "api.html"] + texts[site / "others.html"]
     )
+    assert "Validator" not in texts[site / "api.html"] + texts[site / "others.html"]
     assert "a column to divide by" in texts[site / "others.html"]  # the comment on a field of Claim
 
 
-def test_no_table_is_cut_off(page, site):
+def test_every_table_fits_or_scrolls(page, site):
     pages = [path for path in site.rglob("*.html") if "<table" in path.read_text("utf-8")]
     assert len(pages) > 30
     hidden = """tables => tables.filter(table => {
         const edge = table.closest('article').getBoundingClientRect().right
-        return table.getBoundingClientRect().right > Math.min(edge, innerWidth) + 1
+        const frame = table.closest('.table-wrapper, .text_html')
+        const shown = frame && getComputedStyle(frame).overflowX == 'auto' ? frame : table
+        return shown.getBoundingClientRect().right > Math.min(edge, innerWidth) + 1
     }).map(table => table.innerText.slice(0, 60))"""
     cut = {}
     for path in pages:
