@@ -99,9 +99,10 @@ def test_its_quick_profile_is_small_and_is_named_as_such(project, capsys):
 def test_the_panel_offers_its_runs_and_gives_their_stored_episodes(project):
     import_named("code/swing.py")
     panel = Panel("mine")
-    assert panel.found.options[0][0] == "4 checkpoints"
-    panel.found.index, panel.fields["episodes"].value, panel.live.paced.value = 1, 10, False
-    assert (panel.path.value, panel.env.value) == (f"{RUN}/gains.npy", "swing")
+    assert panel.form.found.options[0][0] == "4 checkpoints"
+    panel.form.found.index = 1
+    panel.fields["episodes"].value, panel.live.paced.value = 10, False
+    assert (panel.form.path.value, panel.form.env.value) == (f"{RUN}/gains.npy", "swing")
     panel.start.click()
     panel.thread.join()
     assert panel.live.status.value == "Finished" and panel.live.frame.value
