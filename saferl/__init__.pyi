@@ -85,3 +85,4 @@ from . import town as town
 from . import waypoints as waypoints
 
 __version__: str
+__all__: list[str]

@@ -54,7 +54,7 @@ def stub(package: Path, notebooks: Path) -> str:
     names = (notebooks / "public.pyi").read_text().replace("from saferl.", "from .")
     packages = sorted(path.parent.name for path in package.glob("*/__init__.py"))
     lines = [f"from . import {name} as {name}" for name in packages]
-    return GENERATED + "\n".join([names, *lines, "__version__: str"])
+    return GENERATED + "\n".join([names, *lines, "__version__: str", "__all__: list[str]"])
 
 
 def build(scratch: Path) -> Path:
@@ -88,7 +88,7 @@ def parameters_cell(config: Any) -> str:
     for name in config.in_cell:
         default, about = config.defaults()[name], config.model_fields[name].description
         if callable(default):
-            default, about = None, f"{about}; None suits the {default.parameter}"
+            about, default = f"{about}; None suits the {default.parameter}", None
         lines.append(f"{name} = {as_typed(default)}  # {about}")
     return "\n".join(lines)
 
