@@ -1,4 +1,4 @@
-"""`make lab` in a real browser, on a copy of the project: links land, and opening changes nothing."""
+"""`make lab` in a real browser, on a copy of the project."""
 
 import json
 import os
