@@ -104,8 +104,8 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "README.md").write_text("# Home\n\n[Start](nbs/lib/safety/index.ipynb#guards)\n")
     markdown, code = nbformat.v4.new_markdown_cell, nbformat.v4.new_code_cell
     cells = {
-        "index": [markdown("# Guards\n\nRead [this](../nbs/lib/safety/23_filter.ipynb) first.")],
-        "06_filter": [markdown("# Filtering"), code("#| default_exp safety.filter"), code("1 / 0")],
+        "index": [markdown("# Guards\n\nRead [this](filter.ipynb) first.")],
+        "filter": [markdown("# Filtering"), code("#| default_exp safety.filter"), code("1 / 0")],
     }
     for name, content in cells.items():
         nbformat.write(nbformat.v4.new_notebook(cells=content), package / f"{name}.ipynb")
