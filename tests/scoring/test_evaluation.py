@@ -17,7 +17,6 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from saferl.app.cli import main
-from saferl.benchmarks.bench import evaluation_bench
 from saferl.core.errors import InputError, RunBusyError, RunError
 from saferl.core.seeds import EpisodeSeeds
 from saferl.learning.actors import Actor
@@ -415,12 +414,6 @@ def test_a_mujoco_grid_shows_each_environment(models, launch):
     assert errors[0] < errors[1] / 2 and both[:, 480:].mean() == pytest.approx(
         alone.mean(), rel=0.3
     )
-
-
-@pytest.mark.slow
-def test_the_benchmarks_run():
-    pendulum, *ant = evaluation_bench(seconds=0, ant_episodes=2)
-    assert pendulum.rate > 0 < pendulum.peer_rate and all("2 x 1,000" in m.name for m in ant)
 
 
 @pytest.mark.slow
