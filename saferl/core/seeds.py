@@ -78,7 +78,7 @@ def open_interval(bits: np.ndarray) -> np.ndarray:
 
 
 class Noise:
-    """A stream of random numbers for each slot, restarted with each episode."""
+    """A stream of random numbers for each environment, restarted with each episode."""
 
     def __init__(self) -> None:
         self._counters = np.zeros(0, np.uint64)
@@ -88,22 +88,22 @@ class Noise:
             fresh = EpisodeSeeds(None, "test")[np.arange(missing)]
             self._counters = np.append(self._counters, fresh)
 
-    def reset(self, slots: np.ndarray, seeds: np.ndarray) -> None:
-        self._grow(int(slots.max(initial=-1)) + 1)
-        self._counters[slots] = derive(derive(seeds))
+    def reset(self, indices: np.ndarray, seeds: np.ndarray) -> None:
+        self._grow(int(indices.max(initial=-1)) + 1)
+        self._counters[indices] = derive(derive(seeds))
 
-    def bits(self, slots: int, size: int = 1) -> np.ndarray:
-        """`size` random uint64 for each of the first `slots`."""
-        self._grow(slots)
-        places = self._counters[:slots, None] + np.arange(1, size + 1, dtype=np.uint64) * STRIDE
-        self._counters[:slots] = places[:, -1]
+    def bits(self, count: int, size: int = 1) -> np.ndarray:
+        """`size` random uint64 for each of the first `count` environments."""
+        self._grow(count)
+        places = self._counters[:count, None] + np.arange(1, size + 1, dtype=np.uint64) * STRIDE
+        self._counters[:count] = places[:, -1]
         return scramble(places)
 
-    def uniform(self, slots: int, size: int = 1) -> np.ndarray:
-        return open_interval(self.bits(slots, size))
+    def uniform(self, count: int, size: int = 1) -> np.ndarray:
+        return open_interval(self.bits(count, size))
 
-    def normal(self, slots: int, size: int = 1) -> np.ndarray:
-        return ndtri(self.uniform(slots, size))
+    def normal(self, count: int, size: int = 1) -> np.ndarray:
+        return ndtri(self.uniform(count, size))
 
     def state_dict(self) -> dict[str, np.ndarray]:
         return {"counters": self._counters.copy()}

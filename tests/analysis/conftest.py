@@ -14,17 +14,6 @@ def real_logs():
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(name, text, encoding="utf-8"):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode(encoding))
-        return path
-
-    return write
-
-
-@pytest.fixture
 def make_run(tmp_path):
     """Store a run of three test episodes whose mean return is `score`."""
 

@@ -23,7 +23,7 @@ class Bare:
     num_envs = 2
     observation_space = action_space = spaces.Box(-1, 1, (1,))
 
-    def reset(self, slots, seeds):
+    def reset(self, indices, seeds):
         pass
 
     def observe(self):
@@ -32,8 +32,8 @@ class Bare:
     def step(self, actions):
         return Outcome(np.ones(2), np.zeros(2), np.ones(2, bool), np.zeros(2, bool))
 
-    def report(self, slots):
-        return dict.fromkeys(("episode_return", "length", "success", "collisions"), slots * 0 + 1)
+    def report(self, indices):
+        return dict.fromkeys(("episode_return", "length", "success", "collisions"), indices * 0 + 1)
 
     def state_dict(self):
         return {}

@@ -276,7 +276,7 @@ class Lottery(gymnasium.Env):
 
 
 def test_a_success_curve_gives_the_true_rate_from_its_first_point_and_after_resuming(tmp_path):
-    for timesteps in (45_000, 90_000):  # the world cannot be saved, so all slots start again
+    for timesteps in (45_000, 90_000):  # the world cannot be saved, so all episodes start again
         learner = make_learner("ppo", GymWorld(Lottery, 300), PPOSettings(30, 3000, 1), width=4)
         train(learner, Run("lottery", {"out": tmp_path}), timesteps)
     curve = pd.read_csv(tmp_path / "progress.csv").success

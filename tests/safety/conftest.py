@@ -7,7 +7,20 @@ import numpy as np
 import pytest
 import shapely
 
+from saferl import Arena, Box, Disc
+
 JACKAL = [(0.254, 0.215), (-0.254, 0.215), (-0.254, -0.215), (0.254, -0.215)]
+ROOM = shapely.box(-3, -3, 3, 3) - shapely.box(-2, -2, 2, 2)
+SOLID = shapely.union_all(
+    [ROOM, shapely.box(0.9, -0.3, 1.3, 0.5), shapely.Point(-1, 1).buffer(0.05)]
+)
+HAZARDS = [Arena(4, 4), Box(1.1, 0.1, 0.4, 0.8), Disc(-1, 1, 0.05)]
+
+
+def slams(robot, random):
+    commands = np.where(random.random((99, 2)) < 0.6, *robot.limits[::-1])
+    commands[:, 1] *= random.choice([0, 0.3, 1], 99)
+    return lambda step, _: commands[step // 25]
 
 
 def body(robot, state):
@@ -51,4 +64,5 @@ def drive(safe, solid, command, steps, start=None, plant=None, delay=0, scan=Non
 
 @pytest.fixture(scope="session")
 def sim():
-    return SimpleNamespace(JACKAL=JACKAL, body=body, ranges=ranges, drive=drive)
+    room = {"JACKAL": JACKAL, "SOLID": SOLID, "HAZARDS": HAZARDS}
+    return SimpleNamespace(**room, slams=slams, body=body, ranges=ranges, drive=drive)

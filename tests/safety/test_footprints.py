@@ -6,21 +6,10 @@ import numpy as np
 import pytest
 import shapely
 
-from saferl import Arena, Box, Car, DiffDrive, Disc, SafetyFilter, Status
+from saferl import Box, Car, DiffDrive, Disc, SafetyFilter, Status
 
-ROOM = shapely.box(-3, -3, 3, 3) - shapely.box(-2, -2, 2, 2)
-SOLID = shapely.union_all(
-    [ROOM, shapely.box(0.9, -0.3, 1.3, 0.5), shapely.Point(-1, 1).buffer(0.05)]
-)
-HAZARDS = [Arena(4, 4), Box(1.1, 0.1, 0.4, 0.8), Disc(-1, 1, 0.05)]
 FORK = [(0.6, 0.2), (-0.2, 0.2), (-0.2, -0.2), (0.6, -0.2), (0.6, -0.1), (0.2, 0), (0.6, 0.1)]
 VOID = {Status.INFEASIBLE, Status.OFF_MODEL}
-
-
-def slams(robot, random):
-    commands = np.where(random.random((99, 2)) < 0.6, *robot.limits[::-1])
-    commands[:, 1] *= random.choice([0, 0.3, 1], 99)
-    return lambda step, _: commands[step // 25]
 
 
 @pytest.mark.parametrize("kind", [DiffDrive, Car])
@@ -36,10 +25,10 @@ def test_a_footprint_comes_close_and_never_touches_while_it_turns(sim, kind, see
             poses.append(part := fine.step(part, even if kind is DiffDrive else action))
         return end
 
-    safe = SafetyFilter(robot, HAZARDS, steering=False, delay=1)
-    run = sim.drive(safe, SOLID, slams(robot, random), 200, plant=plant, delay=1)
+    safe = SafetyFilter(robot, sim.HAZARDS, steering=False, delay=1)
+    run = sim.drive(safe, sim.SOLID, sim.slams(robot, random), 200, plant=plant, delay=1)
     assert not VOID & set(run.statuses)
-    assert 0 < shapely.distance([sim.body(robot, pose) for pose in poses], SOLID).min() < 0.02
+    assert 0 < shapely.distance([sim.body(robot, pose) for pose in poses], sim.SOLID).min() < 0.02
 
 
 @pytest.mark.parametrize("kind", [DiffDrive, Car, partial(DiffDrive, 2.0, 0.8, 1.0, 1.5)])
@@ -55,7 +44,7 @@ def test_a_forklift_passes_a_door_that_its_circle_does_not(sim, kind):
 def test_a_footprint_within_its_own_error_of_a_wall_backs_away(sim):
     safe = SafetyFilter(DiffDrive(footprint=sim.JACKAL), Box(0.764, 0, 1, 9), position_error=0.05)
     assert safe(np.zeros(5), (1, 0)).action[0] == 0
-    assert sim.drive(safe, SOLID, (-1, 0), 20).states[-1, 0] < -0.4
+    assert sim.drive(safe, sim.SOLID, (-1, 0), 20).states[-1, 0] < -0.4
 
 
 def test_a_walker_finds_a_footprint_at_rest(sim):

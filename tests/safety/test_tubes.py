@@ -6,21 +6,10 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saferl import Arena, Box, Car, DiffDrive, Disc, PointMass, SafetyFilter, Status
+from saferl import Car, DiffDrive, PointMass, SafetyFilter, Status
 
-ROOM = shapely.box(-3, -3, 3, 3) - shapely.box(-2, -2, 2, 2)
-SOLID = shapely.union_all(
-    [ROOM, shapely.box(0.9, -0.3, 1.3, 0.5), shapely.Point(-1, 1).buffer(0.05)]
-)
-HAZARDS = [Arena(4, 4), Box(1.1, 0.1, 0.4, 0.8), Disc(-1, 1, 0.05)]
 FORK = [(0.6, 0.2), (-0.2, 0.2), (-0.2, -0.2), (0.6, -0.2), (0.6, -0.1), (0.2, 0), (0.6, 0.1)]
 VOID = {Status.INFEASIBLE, Status.OFF_MODEL}
-
-
-def slams(robot, random):
-    commands = np.where(random.random((99, 2)) < 0.6, *robot.limits[::-1])
-    commands[:, 1] *= random.choice([0, 0.3, 1], 99)
-    return lambda step, _: commands[step // 25]
 
 
 class Motors:
@@ -62,15 +51,19 @@ class Motors:
 def test_every_bound_at_once_holds_between_samples(sim, seed, place, footprint, steering):
     random, robot = np.random.default_rng(seed), DiffDrive(1.5, footprint=footprint)
     bounds = {"delay": (1, 3), "brake_error": 0.2, "lag": 0.1, "velocity_error": 0.05}
-    safe = SafetyFilter(robot, HAZARDS, gamma=1, steering=steering, **bounds)
+    safe = SafetyFilter(robot, sim.HAZARDS, gamma=1, steering=steering, **bounds)
     motors = Motors(robot, place, 0.1, 0.8, [1, 3, 3, 3], random)
 
     def seen(state):
         return state - np.sign(state) * (0, 0, 0, 0.05, 0.05) * random.choice([1, 1, -1])
 
-    run = sim.drive(safe, SOLID, slams(robot, random), 250, plant=motors, seen=seen)
+    run = sim.drive(safe, sim.SOLID, sim.slams(robot, random), 250, plant=motors, seen=seen)
     assert not VOID & set(run.statuses), safe.reason
-    assert 0 < shapely.distance([sim.body(robot, pose) for pose in motors.poses], SOLID).min() < 0.4
+    assert (
+        0
+        < shapely.distance([sim.body(robot, pose) for pose in motors.poses], sim.SOLID).min()
+        < 0.4
+    )
 
 
 @pytest.mark.parametrize("robot", [Car(radius=0.2), Car(footprint=FORK), PointMass()], ids=str)
@@ -83,8 +76,8 @@ def test_weak_brakes_on_robots_that_are_told_their_acceleration(sim, robot, dela
             gain = np.where(random.random(2) < 0.8, 0.7, 1.0)
             return robot.step(state, action * (gain[0], 1 if robot.heading else gain[1]))
 
-        safe = SafetyFilter(robot, HAZARDS, steering=False, delay=delay, brake_error=declared)
-        return sim.drive(safe, SOLID, slams(robot, random), 400, plant=plant, delay=delay)
+        safe = SafetyFilter(robot, sim.HAZARDS, steering=False, delay=delay, brake_error=declared)
+        return sim.drive(safe, sim.SOLID, sim.slams(robot, random), 400, plant=plant, delay=delay)
 
     told = run(0.3)
     assert 0 < told.gap < 0.1 and not VOID & set(told.statuses)
