@@ -42,6 +42,7 @@ def whole_if_possible(total: float) -> float:
     return int(total) if float(total).is_integer() else float(total)
 
 
+# %% ../../nbs/lib/learning/02_learners.ipynb #3b2ee0cf
 class TrainingEnv(WorldVecEnv):
     """A world's `VecEnv` that counts what happens in training.
 

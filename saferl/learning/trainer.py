@@ -85,6 +85,7 @@ def _is_over(learner: Learner, timesteps: int) -> bool:
     return learner.step >= timesteps or learner.done
 
 
+# %% ../../nbs/lib/learning/09_trainer.ipynb #489c56e3
 class _Session:
     """A learner, the run that it writes, and the history so far."""
 
