@@ -46,6 +46,7 @@ _ADDED: dict[str, dict[str, Any]] = {
         "privileged_critic": False,
         "shaping_until": 0.0,
         "scattered": False,
+        "rate_every": 250_000,
         "convergence": True,
         "keep_policy": True,
     },

@@ -101,11 +101,11 @@ def test_the_panel_offers_its_runs_and_gives_their_stored_episodes(project):
     panel = Panel("mine")
     assert panel.form.found.options[0][0] == "4 checkpoints"
     panel.form.found.index = 1
-    panel.fields["episodes"].value, panel.live.paced.value = 10, False
+    panel.fields["episodes"].value, panel.live.screen.paced.value = 10, False
     assert (panel.form.path.value, panel.form.env.value) == (f"{RUN}/gains.npy", "swing")
     panel.start.click()
     panel.thread.join()
-    assert panel.live.status.value == "Finished" and panel.live.frame.value
+    assert panel.live.status.value == "Finished" and panel.live.screen.frame.value
     stored = pd.read_csv(f"{RUN}/episodes.csv").episode_return
     assert list(panel.evaluation.episodes.episode_return) == pytest.approx(list(stored), 1e-5)
 
