@@ -18,6 +18,7 @@
 #include "sections/introduction.typ"
 #include "sections/guarantee.typ"
 #include "sections/learning.typ"
+#include "sections/benchmark.typ"
 #include "sections/selfplay.typ"
 #include "sections/driving.typ"
 #include "sections/waypoints.typ"
