@@ -4,12 +4,15 @@
 
 # %% auto #0
 __all__ = [
+    "LEAST_SHAPE",
     "Losses",
     "draw_choices",
+    "gaussian_step",
     "compilable",
     "CompiledCritic",
     "CompiledCategorical",
     "CompiledGaussian",
+    "CompiledBeta",
     "ClippedAdam",
 ]
 
@@ -77,7 +80,7 @@ def _clipped(change: float, advantage: float, clip: float) -> tuple[float, float
 
 
 @inline
-def _categorical(
+def _categorical_step(
     out: np.ndarray, record: np.ndarray, terms: tuple[float, float, float], p: np.ndarray
 ) -> tuple[float, float, float]:
     (advantage, clip, bonus), k = terms, np.int64(record[1])
@@ -93,7 +96,7 @@ def _categorical(
 
 
 @inline
-def _gaussian(
+def gaussian_step(
     out: np.ndarray,
     record: np.ndarray,
     terms: tuple[float, float, float],
@@ -115,8 +118,55 @@ def _gaussian(
     return loss, entropy, moved
 
 
+# %% ../../nbs/lib/kernels/02_gradients.ipynb #b41f2389
+@inline
+def _stirling(x: float) -> tuple[float, float, float]:
+    """log Gamma(x + 4), the ratio Gamma(x + 4) / Gamma(x), and psi(x), for x >= 1."""
+    log, r, q = math.log(x + 4), 1 / (x + 4), x * (x + 3)
+    s, ratio = r * r, q * (q + 2)
+    series = r * (1 / 12 - s * (1 / 360 - s * (1 / 1260)))
+    psi = log - r / 2 - s * (1 / 12 - s * (1 / 120 - s * (1 / 252)))
+    shifted = (x + 3.5) * log - (x + 4) + math.log(2 * math.pi) / 2 + series
+    return shifted, ratio, psi - 2 * (q + 1) * (2 * x + 3) / ratio
+
+
+@inline
+def _log_beta(alpha: float, beta: float) -> tuple[float, float, float]:
+    """log B, and its derivatives by alpha and by beta."""
+    a, b, both = _stirling(alpha), _stirling(beta), _stirling(alpha + beta)
+    return a[0] + b[0] - both[0] + math.log(both[1] / (a[1] * b[1])), a[2] - both[2], b[2] - both[2]
+
+
+# %% ../../nbs/lib/kernels/02_gradients.ipynb #e0c9f9f4
+LEAST_SHAPE = 1e-6  # of alpha - 1 and beta - 1, which keeps the mode defined
+
+
+@inline
+def _softplus(logit: float) -> tuple[float, float]:
+    """A shape less 1, and its derivative by the `logit`."""
+    small = np.exp(-abs(logit))
+    slope = (1 if logit > 0 else small) / (1 + small)
+    return max(logit, 0) + np.log(np.float32(1) + small) + LEAST_SHAPE, slope
+
+
+@inline
+def _beta_step(
+    out: np.ndarray, record: np.ndarray, terms: tuple[float, float, float]
+) -> tuple[float, float, float]:
+    (advantage, clip, bonus), log_prob = terms, 0.0
+    for j in range(2):
+        (a, a_slope), (b, b_slope) = _softplus(out[j]), _softplus(out[2 + j])
+        normaliser, by_a, by_b = _log_beta(1 + a, 1 + b)
+        log_prob += a * record[1 + j] + b * record[3 + j] - normaliser
+        out[j], out[2 + j] = (record[1 + j] - by_a) * a_slope, (record[3 + j] - by_b) * b_slope
+    loss, w, moved = _clipped(log_prob - record[0], advantage, clip)
+    for j in range(4):
+        out[j] *= w + bonus
+    return loss, -log_prob, moved
+
+
 # %% ../../nbs/lib/kernels/02_gradients.ipynb #d5c3407f
-_VALUE, _GAUSSIAN, _SQUASHED, _CATEGORICAL = range(4)
+_VALUE, _GAUSSIAN, _SQUASHED, _CATEGORICAL, _BETA = range(5)
 
 
 @jit
@@ -150,9 +200,11 @@ def _differentiate(
                 error = out[i, 0] - target
                 out[i, 0], step = 2 * weight * share * error, (share * error**2, 0.0, 0.0)
             elif kind == _CATEGORICAL:
-                step = _categorical(out[i], records[start + i], terms, p)
+                step = _categorical_step(out[i], records[start + i], terms, p)
+            elif kind == _BETA:
+                step = _beta_step(out[i], records[start + i], terms)
             else:
-                step = _gaussian(out[i], records[start + i], terms, spread, kind == _SQUASHED)
+                step = gaussian_step(out[i], records[start + i], terms, spread, kind == _SQUASHED)
             loss, entropy, moved = loss + step[0], entropy + step[1], moved + step[2]
         backward_block(room, h, out, len(block))
     unpack_sums(room[1], gradients)
@@ -227,11 +279,15 @@ class CompiledGaussian(_Compiled):
         self.log_std, self.squash = log_std.detach().numpy(), squash
         self.log_std_gradient = None if log_std.grad is None else log_std.grad.numpy()
 
+    def mean(self, table: np.ndarray) -> np.ndarray:
+        out = outputs(self.weights, table, self.first)
+        return np.tanh(out) if self.squash else out
+
     def draw(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        mean, log_std = outputs(self.weights, table, self.first), self.log_std
+        mean, log_std = self.mean(table), self.log_std
         z = torch.randn(mean.shape).numpy()
         peak = np.float32(log_std.sum() + len(log_std) * math.log(2 * math.pi) / 2)
-        records = _shift(np.tanh(mean) if self.squash else mean, np.exp(log_std), z)
+        records = _shift(mean, np.exp(log_std), z)
         records[:, 0] = np.einsum("ij,ij->i", z, z) / -2 - peak
         return records[:, 1:], records
 
@@ -242,6 +298,44 @@ class CompiledGaussian(_Compiled):
         if self.log_std_gradient is not None:
             self.log_std_gradient[:] = spread[2]
         return losses
+
+
+# %% ../../nbs/lib/kernels/02_gradients.ipynb #2701b2a5
+@jit
+def _beta_records(shapes: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """The records (n x 5) of the `draws`, which are 2 z - 1."""
+    records, half = np.zeros((len(draws), 5), np.float32), np.float32(0.5)
+    for i in range(len(draws)):
+        for j in range(2):
+            a, b, z = shapes[0, i, j], shapes[1, i, j], half * draws[i, j]
+            log_z, log_rest = np.log(half + z), np.log(half - z)
+            records[i, 0] += a * log_z + b * log_rest - _log_beta(1.0 + a, 1.0 + b)[0]
+            records[i, 1 + j], records[i, 3 + j] = log_z, log_rest
+    return records
+
+
+@jit
+def _shapes(logits: np.ndarray) -> np.ndarray:
+    shapes = np.empty((2, len(logits), 2))
+    for i in range(len(logits)):
+        for j in range(4):
+            shapes[j // 2, i, j % 2] = _softplus(logits[i, j])[0]
+    return shapes
+
+
+class CompiledBeta(_Compiled):
+    """The head of two Betas. `sample` draws 2 z - 1 from their shapes less 1 (2 x n x 2)."""
+
+    def __init__(self, body: nn.Sequential, columns: slice, sample: Callable[..., Any]) -> None:
+        super().__init__(body, columns)
+        self.sample = sample
+
+    def draw(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        draws = self.sample(shapes := _shapes(outputs(self.weights, table, self.first)))
+        return draws, _beta_records(shapes, draws)
+
+    def differentiate(self, table: Any, rows: Any, records: Any, gains: Any, *terms: Any) -> Losses:
+        return self._run(_BETA, table, rows, gains, records, _NOTHING, *terms)
 
 
 # %% ../../nbs/lib/kernels/02_gradients.ipynb #8446dac2

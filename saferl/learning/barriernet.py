@@ -7,26 +7,32 @@ __all__ = ["BarrierActor"]
 
 # %% ../../nbs/lib/learning/06_barriernet.ipynb #9851c768
 import math
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..core.jit import inline, jit
 from ..core.protocols import Observation
+from ..kernels import passes
+from ..kernels.gradients import CompiledGaussian, Losses, compilable, gaussian_step
 from .actors import Actor
-from .beta import require_feasible
+from .beta import problems, require_feasible
 from ..safety.arrays import require_gamma
-from ..safety.layer import QPLayer
-from ..safety.qp import Projection, project, with_box
+from ..safety.layer import QPLayer, _along
+from ..safety.qp import _solve_batch, solve_two, with_box
 
 # %% ../../nbs/lib/learning/06_barriernet.ipynb #0b19f903
 _SLACK = 1e-6
+_BOX = with_box(np.zeros((1, 0, 2)), np.zeros((1, 0)))[0]  # the G of the actuator limits
 
 
 class BarrierActor(Actor):
     """A Gaussian round the solution of a QP with so many `rows` of constraints.
 
-    Their gains, at first `gamma`, are learned. `weights` is the diagonal of W.
+    Their gains, at first `gamma`, are learned. `weights` is the diagonal of W. `infeasible` counts
+    the QPs in `execute` that the gains left without a solution.
     """
 
     kind, projects = "barriernet", True
@@ -46,13 +52,15 @@ class BarrierActor(Actor):
         require_gamma(gamma)
         self.rows, self.layer = rows, QPLayer(weights, backend)
         self.arguments |= {"rows": rows, "gamma": gamma, "weights": tuple(map(float, weights))}
+        self.infeasible = 0
+        self._drawn: Any = None  # the features and the gains of the compiled head's last draw
         self.gain_head = nn.Linear(width, rows)
         nn.init.orthogonal_(self.gain_head.weight, 0.01)
         nn.init.constant_(self.gain_head.bias, math.log(gamma / max(1 - gamma, 0.01)))
 
     def encode(self, observation: Observation) -> np.ndarray:
-        G, h_fixed = with_box(observation["G"], observation["h_fixed"] + _SLACK)
-        parts = observation["features"], G.reshape(len(G), -1), h_fixed, observation["h_gain"]
+        G, h_fixed = observation["G"], observation["h_fixed"] + _SLACK
+        parts = self.read(observation), G.reshape(len(G), -1), h_fixed, observation["h_gain"]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     def propose(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -64,29 +72,144 @@ class BarrierActor(Actor):
     @torch.no_grad()
     def gains(self, observation: Observation) -> np.ndarray:
         """The gain of each constraint in a batch of observations."""
-        inputs = torch.as_tensor(self.read(observation), device=self.log_std.device)
+        features, drawn, self._drawn = self.read(observation), self._drawn, None
+        if drawn and np.array_equal(features, drawn[0]):
+            return drawn[1]
+        inputs = torch.as_tensor(features, device=self.log_std.device)
         return self.propose(inputs)[1].float().cpu().numpy()
 
     def forward(self, inputs: Tensor) -> Tensor:
         nominal, gains = self.propose(inputs)
-        m = 4 + self.rows  # the actuator limits come first
-        _, G, h_fixed, h_gain = inputs.split([self.features, 2 * m, m, self.rows], dim=1)
-        h = h_fixed + nn.functional.pad(gains * h_gain, (4, 0))
-        mean = self.layer(nominal, G.unflatten(1, (m, 2)), h)
+        m, box = self.rows, inputs.new_tensor(_BOX).expand(len(inputs), 4, 2)
+        _, G, h_fixed, h_gain = inputs.split([self.features, 2 * m, m, m], dim=1)
+        h = nn.functional.pad(h_fixed + gains * h_gain, (4, 0), value=1)
+        mean = self.layer(nominal, torch.cat([box, G.unflatten(1, (m, 2))], dim=1), h)
         # Too small a gain may leave no action; the backup check still binds in `execute`.
         return mean if self.layer.feasible.all() else torch.where(mean.isnan(), nominal, mean)
 
     def execute(self, observation: Observation, draws: np.ndarray) -> np.ndarray:
-        def nearest(h: np.ndarray) -> Projection:
-            return project(draws.clip(-1, 1), *with_box(observation["G"], h), self.layer.weights)
+        def nearest(h: np.ndarray) -> np.ndarray:
+            u, G, h = problems(draws, observation["G"], h)
+            return _solve_batch(u, self.layer.weights, G, h)[0]
 
         h_fixed, h_gain = observation["h_fixed"], observation["h_gain"]
-        actions, feasible, _ = nearest(h_fixed + self.gains(observation) * h_gain)
-        if not feasible.all():
-            looser = nearest(np.where(h_gain > 0, np.inf, h_fixed))
-            require_feasible(looser.feasible)
-            actions[~feasible] = looser.u[~feasible]
+        actions = nearest(h_fixed + self.gains(observation) * h_gain)
+        if (infeasible := np.isnan(actions[:, 0])).any():
+            self.infeasible += int(infeasible.sum())
+            actions[infeasible] = nearest(np.where(h_gain > 0, np.inf, h_fixed))[infeasible]
+            require_feasible(~np.isnan(actions))
         return actions
 
     def unprotected(self, inputs: Tensor, draws: Tensor) -> Tensor:
         return self.propose(inputs)[0]
+
+    def compiled_head(self, columns: slice) -> Any:
+        first, layer = columns.start or 0, self.layer
+        usual = type(self) is BarrierActor and self._behaves_as(BarrierActor)
+        exact = type(layer) is QPLayer and layer.backend == "exact"
+        hooked = layer._forward_pre_hooks or layer._forward_hooks
+        fits = compilable(self.body, slice(first, columns.stop - 4 * self.rows), 2)
+        return _CompiledBarrier(self, columns) if usual and exact and fits and not hooked else None
+
+
+# %% ../../nbs/lib/learning/06_barriernet.ipynb #a1e68816
+@inline
+def _solve(
+    out: np.ndarray, stored: np.ndarray, w: np.ndarray, G: np.ndarray, h: np.ndarray
+) -> tuple[float, float, int, int]:
+    """Turn a step's logits `out` into u and the gains, fill `G` and `h` after the box from its
+    `stored` constraints, and return the mean and its active constraints (-1 for none)."""
+    m, one = len(h) - 4, np.float32(1)
+    for j in range(2):
+        out[j] = 2 / (one + np.exp(-out[j] - out[j])) - 1  # tanh, which itself is slower
+    for k in range(m):
+        out[2 + k] = one / (one + np.exp(-out[2 + k]))
+        G[4 + k, 0], G[4 + k, 1] = stored[2 * k], stored[2 * k + 1]
+        h[4 + k] = stored[2 * m + k] + out[2 + k] * stored[3 * m + k]
+    u0: Any = np.float64(out[0])  # numba's float() would keep float32
+    u1: Any = np.float64(out[1])
+    solved = solve_two(u0, u1, w[0], w[1], G, h)
+    return (u0, u1, -1, -1) if np.isnan(solved[0]) else solved
+
+
+@jit
+def _means(out: np.ndarray, table: np.ndarray, at: int, qp: Any) -> np.ndarray:
+    """The mean for each row of `table`, whose constraints begin at column `at`."""
+    means = np.empty((len(out), 2), np.float32)
+    for i in range(len(out)):
+        means[i, 0], means[i, 1], _, _ = _solve(out[i], table[i, at:], qp[0], qp[1], qp[2])
+    return means
+
+
+# %% ../../nbs/lib/learning/06_barriernet.ipynb #208f6cdc
+@inline
+def _pass_back(
+    out: np.ndarray, g: np.ndarray, h_gain: np.ndarray, w: np.ndarray, G: np.ndarray, i: int, j: int
+) -> None:
+    """Replace u and the gains in `out` by their logits' gradient, given `g` by the mean."""
+    nu = _along(g[0], g[1], w, G, i, j) if i >= 0 else (0.0, 0.0)
+    for axis in range(2):
+        free = g[axis] - G[max(i, 0), axis] * nu[0] if j < 0 else 0.0
+        out[axis] = free * (1 - out[axis] ** 2)
+    for k in range(len(G) - 4):
+        by_h, gain = np.float32(nu[0] * (4 + k == i) + nu[1] * (4 + k == j)), out[2 + k]
+        out[2 + k] = by_h * h_gain[k] * gain * (np.float32(1) - gain)
+
+
+@jit
+def _differentiate(weights: Any, gradients: Any, qp: Any, batch: Any) -> Losses:
+    """Write the `gradients` of the mean loss on a minibatch, and return its three means."""
+    (table, first, rows, advantages, records, spread, clip, bonus), (w, G, h) = batch, qp
+    layers, hidden, out = passes.prepare_forward(weights)
+    room, g = passes.prepare_backward(weights, layers, hidden), np.empty(2, np.float32)
+    m, at = len(h) - 4, first + weights[0].shape[1]
+    stored = np.empty((passes.BLOCK_ROWS, 4 * m), np.float32)
+    loss, entropy, moved, share = 0.0, 0.0, 0.0, 1 / len(rows)
+    for start in range(0, len(rows), passes.BLOCK_ROWS):
+        block = rows[start : start + passes.BLOCK_ROWS]
+        passes.forward_block(layers, hidden, out, table, first, block)
+        for k in range(len(block)):  # fetched together, so that the waits for memory overlap
+            source, target = table[block[k], at:], stored[k]
+            for column in range(4 * m):
+                target[column] = source[column]
+        for k in range(len(block)):
+            terms = advantages[start + k] * share, clip, bonus * share
+            g[0], g[1], i, j = _solve(out[k], stored[k], w, G, h)
+            step = gaussian_step(g, records[start + k], terms, spread, False)
+            _pass_back(out[k], g, stored[k, 3 * m :], w, G, i, j)
+            loss, entropy, moved = loss + step[0], entropy + step[1], moved + step[2]
+        passes.backward_block(room, hidden, out, len(block))
+    passes.unpack_sums(room[1], gradients)
+    return loss, entropy * share, moved * share
+
+
+# %% ../../nbs/lib/learning/06_barriernet.ipynb #a6d4bee7
+class _CompiledBarrier(CompiledGaussian):
+    def __init__(self, actor: BarrierActor, columns: slice) -> None:
+        super().__init__(actor.body, columns, actor.log_std, squash=False)
+        self.actor, self.gain_head = actor, list(actor.gain_head.parameters())
+        G, h = with_box(np.zeros((1, actor.rows, 2)), np.zeros((1, actor.rows)))
+        self.qp = actor.layer.weights, G[0].copy(), h[0].copy()  # with room for one problem
+
+    def _joined(self) -> passes.Weights:
+        pairs = zip(self.weights[4:], (part.detach().numpy() for part in self.gain_head))
+        return *self.weights[:4], *map(np.concatenate, pairs)
+
+    def mean(self, table: np.ndarray) -> np.ndarray:
+        out, at = (
+            passes.outputs(self._joined(), table, self.first),
+            self.first + self.actor.features,
+        )
+        means = _means(out, table, at, self.qp)
+        self.actor._drawn = table[:, self.first : at].copy(), out[:, 2:]  # for `execute`
+        return means
+
+    def _run(self, kind: int, table: np.ndarray, *rest: Any) -> Losses:
+        weights = self._joined()
+        last, batch = tuple(map(np.empty_like, weights[4:])), (table, self.first, *rest)
+        losses = _differentiate(weights, self.gradients[:4] + last, self.qp, batch)
+        for both, own, part in zip(last, self.gradients[4:], self.gain_head):
+            own[:] = both[:2]
+            if part.grad is not None:
+                part.grad.numpy()[:] = both[2:]
+        return losses

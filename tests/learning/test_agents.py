@@ -46,6 +46,6 @@ def test_every_kind_comes_back_from_its_file_as_it_was(build, tmp_path):
         torch.nn.init.normal_(weights)
     (tmp_path / "policy.pt").write_bytes(pack_policy(actor))
     loaded = load_policy(tmp_path).actor
-    inputs = torch.rand(4, 40 + 24 * (kind == "barriernet"))
+    inputs = torch.rand(4, 40 + 12 * (kind == "barriernet"))
     assert (loaded.kind, loaded.view) == (kind, actor.view)
     assert loaded(inputs).equal(actor(inputs))
