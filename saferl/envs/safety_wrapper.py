@@ -7,6 +7,7 @@ __all__ = ["WithRows", "require_action_units", "SafetyWrapper"]
 
 # %% ../../nbs/lib/envs/02_safety_wrapper.ipynb #7602ffc9
 import copy
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
@@ -17,7 +18,7 @@ from gymnasium.utils import RecordConstructorArgs
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError
-from ..core.protocols import World, complete
+from ..core.protocols import World
 from ..safety.arrays import floats, vectors
 from ..safety.assumptions import AssumptionError
 from ..safety.barriers import ideal_barrier
@@ -109,9 +110,9 @@ class WithRows(gymnasium.ObservationWrapper):
 # %% ../../nbs/lib/envs/02_safety_wrapper.ipynb #26d3201f
 def require_action_units(world: World) -> None:
     """Raise if the constraints of a `GymWorld` that has been reset are in its robot's units."""
-    if not (envs := complete(world).envs):
+    if (inner := getattr(world, "inner_action_space", None)) is None:
         return
-    seen, inner = world.observe(), envs[0].unwrapped.action_space
+    seen = world.observe()
     G, h = seen["G"][0, :4], seen["h_fixed"][0, :4]
     limits = np.array_equal(G, np.vstack([np.eye(2), -np.eye(2)]))
     if limits and not np.allclose(h, 1) and _spans(inner, -h[2:], h[:2]):
@@ -192,7 +193,9 @@ class SafetyWrapper(gymnasium.Wrapper, RecordConstructorArgs):
     Each step adds to `info`: `intervened`, whether the action was changed; `interventions`, how
     often in this episode; the filter's `status`; and `executed`, the action that `env` was given.
     A step raises an `InputError`, before it moves the robot, if the filter's promise is void: at
-    the statuses `OFF_MODEL` and `INFEASIBLE`.
+    the statuses `OFF_MODEL` and `INFEASIBLE`. So `info["infeasible"]` is False in every step that
+    returns. The attribute `qp_seconds` adds up the time of the filter's calls; it is not in `info`,
+    which must be the same whenever an episode is repeated.
 
     Args:
         env: One step of it is one step of the filter's robot. If the filter has a delay, that is
@@ -231,7 +234,7 @@ class SafetyWrapper(gymnasium.Wrapper, RecordConstructorArgs):
         1.8 True
     """
 
-    filtered = True
+    filtered, qp_seconds = True, 0.0
 
     def __init__(
         self,
@@ -278,7 +281,9 @@ class SafetyWrapper(gymnasium.Wrapper, RecordConstructorArgs):
         action = vectors("action", action, len(units.reach))
         wanted = units.command(action) if self.rows else self._offset + self._scale * action
         wanted = wanted.clip(*units.limits)
+        began = time.perf_counter()
         command, status = self.safe(state, wanted, hazards, scan)
+        self.qp_seconds += time.perf_counter() - began
         if not self.safe.proved:
             raise AssumptionError(
                 f"The filter's promise is void ({status.name}). {self.safe.reason} It needs the "
@@ -289,7 +294,7 @@ class SafetyWrapper(gymnasium.Wrapper, RecordConstructorArgs):
         observation, *outcome, info = self.env.step(executed.clip(self._box.low, self._box.high))
         observation, self._count = self._look(observation), self._count + intervened
         report = {"intervened": intervened, "interventions": self._count, "status": status}
-        return observation, *outcome, info | report | {"executed": executed}
+        return observation, *outcome, info | report | {"executed": executed, "infeasible": False}
 
     def _look(self, observation: Any) -> Any:
         self._sensed = self._sensors.read(self.env.unwrapped, self.safe.robot.state_size)

@@ -87,7 +87,10 @@ def play_episodes(
 
 def tabulate(parts: list[dict[str, np.ndarray]]) -> pd.DataFrame:
     """What `play_episodes` yielded, as a table in the order of the episodes."""
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns = {  # a world may add a count to its columns when the first such event happens
+        name: np.concatenate([part.get(name, np.zeros_like(part["episode"])) for part in parts])
+        for name in parts[-1]
+    }
     optional = columns.keys() & {"success", cost_column(columns)}
     columns |= {name: fill_silence(columns[name]) for name in optional}
     return pd.DataFrame(columns).sort_values("episode", ignore_index=True)
