@@ -22,9 +22,20 @@ if __name__ == "saferl":
 if __name__ == "saferl" and find_spec("gymnasium"):
     import gymnasium
 
+    from saferl.safety_gym.ids import TIME_LIMITS
+
     for _task, _package in {"Pursuit": "pursuit", "Traffic": "driving", "Town": "town"}.items():
         gymnasium.register(
             f"saferl/{_task}-v0",
             entry_point=f"saferl.{_package}.envs:make_env",
             vector_entry_point=f"saferl.{_package}.envs:make_vector_env",
         )
+    for _id in TIME_LIMITS:
+        if _id not in gymnasium.registry:  # Safety-Gymnasium's own registration comes first
+            gymnasium.register(
+                _id,
+                "saferl.safety_gym.loading:make_env",
+                max_episode_steps=TIME_LIMITS[_id],
+                disable_env_checker=True,  # it does not seed itself as the checker expects
+                kwargs={"name": _id},
+            )

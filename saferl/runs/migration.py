@@ -30,6 +30,12 @@ _ADDED: dict[str, dict[str, Any]] = {
     },
     "train_driver": {"shield_headway": 0.0},
     "train_town": {"reward_scale": 0.0},
+    "train_point_goal": {
+        "task": "SafetyPointGoal1-v0",
+        "pretrain": True,
+        "route": False,
+        "cost_limit": 25.0,
+    },
     "train_waypoints": {
         "routes": "own",
         "lateral": False,

@@ -16,7 +16,7 @@ def first_run(experiment):
 
 
 def test_an_old_runs_cost_is_not_called_collisions():
-    run = first_run("train_point_goal")
+    run = RUNS.with_name("tests") / "safety_gym/release-0.1"
     stored = read_json(run / "metrics.json")["collisions"]
     runs, episodes = load_runs(run), load_table(run, "episodes")
     assert "collisions" not in runs and "collisions" not in episodes

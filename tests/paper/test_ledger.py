@@ -30,9 +30,6 @@ def bounds_at(commit):
     if shown.returncode and "exists on disk" not in shown.stderr:
         pytest.skip("this checkout lacks the history")
     claims = tomllib.loads(shown.stdout).get("claim", [])
-    for claim in claims:
-        if claim["notebook"] == "benchmark":  # its cost was called collisions then
-            claim["measure"] = [name.replace("collisions", "cost") for name in claim["measure"]]
     return {c["name"]: (c["measure"], c.get("at_least"), c.get("at_most")) for c in claims}
 
 

@@ -335,7 +335,7 @@ def test_a_stored_run_is_evaluated_in_its_own_world(kind, run):
     rows = evaluate_checkpoint(run, episodes=len(stored), overrides=overrides).episodes
     if kind.startswith("train_point_goal"):  # rounding soon leads to other goals, on any machine
         assert rows.episode_return.mean() == pytest.approx(stored.episode_return.mean(), abs=5)
-        assert rows.cost.any() == stored.collisions.any()  # as the file names it
+        assert rows.cost.any() == stored.cost.any()
         return
     # On the machine that stored it the rows are equal; elsewhere a long episode amplifies rounding.
     same = np.isclose(rows.episode_return, stored.episode_return, rtol=1e-2, atol=1e-2)
