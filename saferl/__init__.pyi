@@ -24,6 +24,7 @@ from .evaluation.evaluator import evaluate as evaluate
 from .evaluation.film import film as film
 from .learning.agents import load_policy as load_policy
 from .learning.methods import make_learner as make_learner
+from .learning.methods import register_method as register_method
 from .learning.ppo import PPOSettings as PPOSettings
 from .learning.trainer import train as train
 from .loaders.loading import open_policy as open_policy

@@ -23,6 +23,7 @@ from saferl.evaluation.evaluator import evaluate as evaluate
 from saferl.evaluation.film import film as film
 from saferl.learning.agents import load_policy as load_policy
 from saferl.learning.methods import make_learner as make_learner
+from saferl.learning.methods import register_method as register_method
 from saferl.learning.ppo import PPOSettings as PPOSettings
 from saferl.learning.trainer import train as train
 from saferl.loaders.loading import open_policy as open_policy

@@ -6,6 +6,7 @@
 __all__ = ["SingleAgentView"]
 
 # %% ../../nbs/lib/envs/03_single_agent.ipynb #d278f745
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,8 @@ class SingleAgentView(World):
         self.filtered = player in getattr(game, "filtered", ())  # the players behind a filter
         if hasattr(game, "overview"):
             self.overview = game.overview
+        if hasattr(game, "qp_microseconds"):
+            self.qp_microseconds = partial(game.qp_microseconds, player)
 
     @property
     def shaping(self) -> float:

@@ -27,6 +27,7 @@ from torch import Tensor, nn
 from ..core.errors import InputError
 from ..core.protocols import Observation
 from ..kernels.gradients import CompiledGaussian, compilable
+from .scaling import ActionBox, Normaliser
 
 
 # %% ../../nbs/lib/learning/00_actors.ipynb #c121788e
@@ -88,7 +89,7 @@ PLAIN_VIEW = View(_features, _clipped)
 
 # %% ../../nbs/lib/learning/00_actors.ipynb #bbcaf7a7
 class Actor(nn.Module):
-    """A Gaussian policy on actions in [-1, 1], and the parent of all others.
+    """A Gaussian policy, and the parent of all others. Without a `box` it acts in [-1, 1].
 
     Args:
         features: The length of the vector that it sees.
@@ -114,10 +115,13 @@ class Actor(nn.Module):
         self.arguments: dict[str, Any] = {"features": features, "actions": actions, "width": width}
         self.body = network(features, width, outputs or actions, last_gain=0.01)
         self.log_std = nn.Parameter(torch.full((actions,), -0.5))
+        self.normaliser: Normaliser | None = None
+        self.box: ActionBox | None = None
 
     def read(self, observation: Observation) -> np.ndarray:
         """The features in an observation, or in a batch of them."""
-        return self.view.read(observation)
+        seen = self.view.read(observation)
+        return seen if self.normaliser is None else self.normaliser(seen)
 
     def encode(self, observation: Observation) -> np.ndarray:
         """What PPO stores of a batch of observations; the features come first."""
@@ -126,6 +130,10 @@ class Actor(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """The distribution's parameters: here, its mean."""
         return self.body(inputs).tanh() if self.squash else self.body(inputs)
+
+    def favour(self, index: int) -> None:
+        """Make an untrained actor start near the top of the range of the action at `index`."""
+        self.body.get_parameter("4.bias").data[index] += 1
 
     def mode(self, parameters: Tensor) -> Tensor:
         """The likeliest draw."""
@@ -153,7 +161,7 @@ class Actor(nn.Module):
 
     def execute(self, observation: Observation, draws: np.ndarray) -> np.ndarray:
         """The actions for the world."""
-        return self.view.execute(observation, draws)
+        return self.view.execute(observation, draws) if self.box is None else self.box(draws)
 
     def unprotected(self, inputs: Tensor, draws: Tensor) -> Tensor:
         """The actions of an actor that `projects`, with its safety layer taken away."""

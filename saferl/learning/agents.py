@@ -32,6 +32,7 @@ from ..core.protocols import Observation, take
 from ..core.seeds import Noise, derive, open_interval
 from ..core.settings import user_path
 from .actors import ACTORS, Actor
+from .scaling import ActionBox, Normaliser
 
 
 # %% ../../nbs/lib/learning/01_agents.ipynb #00dc300a
@@ -182,7 +183,7 @@ def unpack(path: Path) -> Any:
 
 
 # %% ../../nbs/lib/learning/01_agents.ipynb #5c337c9d
-POLICY_VERSION = 1
+POLICY_VERSION = 2
 KINDS = {
     "deterministic": "saferl.learning.actors:deterministic_actor",
     "beta": "saferl.learning.beta:BetaActor",
@@ -215,8 +216,8 @@ def load_policy(path: Path | str, protected: bool = True) -> Agent:
         protected: Whether CBF-Beta and BarrierNet keep their safety layer.
 
     Returns:
-        An `Agent` on the CPU. Its `predict` takes one observation or a batch, and gives actions
-        in [-1, 1].
+        An `Agent` on the CPU. Its `predict` takes one observation or a batch, as the
+        environment gives it, and returns actions in the environment's units.
 
     Examples:
         >>> import numpy as np
@@ -235,8 +236,12 @@ def load_policy(path: Path | str, protected: bool = True) -> Agent:
             raise InputError(f"{path} was written by a later saferl. Upgrade saferl.")
         build = ACTORS.get(stored["kind"]) or pkgutil.resolve_name(KINDS[stored["kind"]])
         with torch.device("meta"):  # allocates nothing and draws no random numbers
-            actor = build(**stored["arguments"])
-        actor.load_state_dict(stored["weights"], assign=True)
+            actor, weights = build(**stored["arguments"]), stored["weights"]
+            if "normaliser.mean" in weights:
+                actor.normaliser = Normaliser(actor.features)
+            if "box.low" in weights:
+                actor.box = ActionBox(*torch.empty(2, actor.actions))
+        actor.load_state_dict(weights, assign=True)
     except (KeyError, TypeError, IndexError, RuntimeError):
         raise InputError(f"{path} is not a saferl policy. Give the policy.pt of a run.") from None
     return Agent(actor, protected)

@@ -102,6 +102,10 @@ class BetaActor(Actor):
         """alpha - 1 and beta - 1, as 2 x n x 2."""
         return softplus(torch.stack(self.body(inputs).chunk(2, dim=1))) + LEAST_SHAPE
 
+    def favour(self, index: int) -> None:
+        bias = self.body.get_parameter("4.bias").data
+        bias[index], bias[2 + index] = 6, -3  # a mean of 3/4, as the Gaussian's clipped draws have
+
     def mode(self, parameters: Tensor) -> Tensor:
         return (parameters[0] - parameters[1]) / parameters.sum(dim=0)
 

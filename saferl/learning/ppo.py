@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = [
     "Loss",
+    "Columns",
     "Minibatch",
     "clipped_loss",
     "value_loss",
     "mean_entropy",
-    "Price",
     "PPOSettings",
     "PPOLearner",
 ]
@@ -27,12 +27,13 @@ from stable_baselines3.common.utils import set_random_seed
 from torch import Tensor
 
 from ..core.checks import Count, NonNegative, Share, checked, require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, RunError
 from ..core.protocols import World
 from ..kernels.gradients import ClippedAdam, CompiledCritic, Losses, compilable
 from .actors import Actor
 from .learners import ActorLearner, checked_device, random_state, set_random_state
 from .rollouts import ActorCritic, ActorEnv, Rollout, estimate_advantages
+from .scaling import ReturnScale
 
 
 # %% ../../nbs/lib/learning/04_ppo.ipynb #8afb24ff
@@ -44,7 +45,8 @@ class Minibatch(NamedTuple):
     epsilon: float = 0.2
     actor: Any = None
     parameters: Any = None  # of the actor's distribution in each state
-    old_parameters: Any = None  # the same when the rollout was played; only for a loss of your own
+    old_actor: Any = None  # as it was when it played the rollout; only for a loss of your own
+    old_parameters: Any = None
 
 
 def clipped_loss(batch: Minibatch) -> Tensor:
@@ -66,41 +68,6 @@ def mean_entropy(actor: Actor, parameters: Tensor, log_prob: Tensor) -> Tensor:
     return (-log_prob if exact is None else exact).mean()
 
 
-# %% ../../nbs/lib/learning/04_ppo.ipynb #f851c7c6
-class Price:
-    """How PPO treats cost: it takes `multiplier` times the cost from the reward.
-
-    Args:
-        multiplier: The price of a unit of cost, at first.
-        rate: The most that it changes in an update; 0 holds it.
-        limit: The mean cost of an episode, above which it rises.
-    """
-
-    def __init__(self, multiplier: float = 0.0, rate: float = 0.0, limit: float = 0.0) -> None:
-        self.multiplier, self.rate, self.limit = multiplier, rate, limit
-
-    def signals(self, rewards: np.ndarray, costs: np.ndarray) -> list[np.ndarray]:
-        """What each step earned, in the eyes of each critic. PPO has one for each entry."""
-        return [rewards - self.multiplier * costs]
-
-    def combine(self, advantages: Sequence[np.ndarray]) -> np.ndarray:
-        """The advantages that the policy follows, from those of each critic."""
-        return advantages[0]
-
-    def adjust(self, cost: float) -> None:
-        """Answer the mean cost of the episodes that ended in the last rollout."""
-        excess = min(max(cost - self.limit, -1), 1)
-        self.multiplier = max(0.0, self.multiplier + self.rate * excess)
-
-    def state_dict(self) -> dict[str, float]:
-        """Its attributes that change, which a checkpoint restores."""
-        return {"multiplier": self.multiplier}
-
-    def diagnostics(self) -> dict[str, float]:
-        """Its columns in the learning curve."""
-        return {"multiplier": self.multiplier} if self.rate else {}
-
-
 # %% ../../nbs/lib/learning/04_ppo.ipynb #f73e9fe1
 @checked
 class PPOSettings:
@@ -112,14 +79,14 @@ class PPOSettings:
         epochs: How often an update goes through its rollout.
         learning_rate: Adam's at the start. It falls linearly to zero over the run.
         discount: Of the reward, for each step.
-        multiplier_rate: How fast the price of a contact changes. Above 0, PPO is PPO-Lagrangian.
-            By default it is 0.02 in the method `lagrangian`, and else 0.
-        cost_limit: The mean cost of an episode that PPO-Lagrangian allows.
+        multiplier_rate: Gives `lagrangian` one critic and plain dual ascent at this rate, in place
+            of its cost critic and PID multiplier.
+        cost_limit: The mean cost of an episode that a constrained method allows.
         gae_lambda: From 0, which trusts the critic after one step, to 1, which never does.
         entropy_bonus: The weight of the policy's entropy in the objective.
         bonus_fades: Whether that weight falls, with the learning rate, to `final_bonus`.
-        contact_penalty: What a unit of cost takes from the reward; PPO-Lagrangian's first price.
-            By default it is 0.3 in the method `penalty`, and else 0.
+        contact_penalty: What a unit of cost takes from the reward. By default it is 0.3 in the
+            method `penalty`, and else 0.
         final_bonus: The weight that a fading entropy bonus ends at.
         privileged_critic: Whether the critic sees the world's `overview()`, not the observation.
         shaping: The weight, at the start, of the shaping reward of a world that has one.
@@ -178,7 +145,8 @@ class _CriticHead(_Reader):
 class _ActorHead(_Reader):
     def __init__(self, actor: Actor, columns: slice, loss: Loss) -> None:
         super().__init__(actor, columns)
-        self.loss, self.old = loss, None if loss is clipped_loss else copy.deepcopy(actor)
+        self.loss = loss
+        self.old = None if loss is clipped_loss else copy.deepcopy(actor).requires_grad_(False)
 
     @torch.no_grad()
     def draw(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -191,18 +159,40 @@ class _ActorHead(_Reader):
         self, table: Any, rows: Any, records: Any, advantages: Any, epsilon: float, bonus: float
     ) -> Losses:
         inputs, kept, gains = map(self._tensor, (table[rows, self.columns], records, advantages))
-        actor, old = self.network, None if self.old is None else self.old(inputs).detach()
+        actor, old = self.network, None if self.old is None else self.old(inputs)
         log_prob = actor.log_prob(parameters := actor(inputs), kept[:, 1:])
         entropy = mean_entropy(actor, parameters, log_prob)
         ratio = (change := log_prob - kept[:, 0]).exp()
-        loss = self.loss(Minibatch(ratio, gains, epsilon, actor, parameters, old))
+        loss = self.loss(Minibatch(ratio, gains, epsilon, actor, parameters, self.old, old))
         if loss.requires_grad:  # an actor may be held still
             (loss - bonus * entropy).backward()
         return loss.item(), entropy.item(), (ratio - 1 - change).mean().item()
 
 
+# %% ../../nbs/lib/learning/04_ppo.ipynb #bbf9768b
+def _numbers(thing: Any) -> dict[str, Any]:
+    kept = {}
+    for name, value in vars(thing).items():
+        if name[0] == "_" or name in ("seed", "iteration_steps", "progress"):  # the caller's
+            continue
+        if getattr(value, "checkpointed", False):
+            kept[name] = _numbers(value)
+        elif isinstance(value, int | float | np.ndarray | np.generic | Tensor):
+            kept[name] = copy.copy(value)
+    return kept
+
+
+def _restore(thing: Any, numbers: dict[str, Any]) -> None:
+    for name, value in numbers.items():
+        if isinstance(value, dict):
+            _restore(getattr(thing, name), value)
+        else:
+            setattr(thing, name, copy.copy(value))
+
+
 # %% ../../nbs/lib/learning/04_ppo.ipynb #25f74a6c
 _EPSILON, _VALUE_WEIGHT, _GRADIENT_LIMIT = 0.2, 0.5, 0.5
+Columns = Sequence[np.ndarray]  # for each critic, a number for each row of a rollout's table
 
 
 class PPOLearner(ActorLearner):
@@ -214,12 +204,12 @@ class PPOLearner(ActorLearner):
         settings: PPO's settings; by default `PPOSettings()`.
         seed: Of the networks and the training episodes.
         device: `cpu` or `cuda`.
-        loss: The policy's loss on a `Minibatch`.
-        price: How cost is treated; by default as the settings say.
     """
 
     env: ActorEnv
     step: int = 0
+    critics = 1  # one for each of `signals`
+    policy_loss = staticmethod(clipped_loss)  # on a `Minibatch`
 
     def __init__(
         self,
@@ -228,13 +218,11 @@ class PPOLearner(ActorLearner):
         settings: PPOSettings | None = None,
         seed: int = 0,
         device: str = "cpu",
-        loss: Loss = clipped_loss,
-        price: Price | None = None,
     ) -> None:
         self.settings = settings = settings or PPOSettings()
-        self.seed, self.loss, self.losses = seed, loss, dict[str, float]()
-        given = settings.contact_penalty or 0.0, settings.multiplier_rate or 0.0
-        self.price = price or Price(*given, settings.cost_limit)
+        self.seed, self.losses = seed, dict[str, float]()
+        self.penalty = settings.contact_penalty or 0.0
+        self.reward_scale = ReturnScale(world.num_envs, settings.discount)
         self.iteration_steps = steps = world.num_envs * settings.rollout_steps
         require_range(2, 10**7, **{"num_envs times rollout_steps": steps})  # type: ignore[arg-type]
         torch.set_num_threads(1)  # the fastest for networks this small, and repeatable
@@ -243,11 +231,13 @@ class PPOLearner(ActorLearner):
         env = ActorEnv(world, actor, settings.rollout_steps, seed, settings.privileged_critic)
         set_random_seed(seed, checked_device(device).type == "cuda")
         inputs = env.critic_columns.stop - env.critic_columns.start
-        critics = len(self.price.signals(np.zeros(1), np.zeros(1)))
-        self.model = ActorCritic(actor, inputs, critics, settings.momentum, torch.device(device))
+        self.model = ActorCritic(
+            actor, inputs, self.critics, settings.momentum, torch.device(device)
+        )
         self.env = env
         env.reset()
-        if (price or any(given)) and not env.rehearse(lambda: env.reports(env.cost_name), 1000):
+        priced = self.critics > 1 or self.penalty or settings.multiplier_rate
+        if priced and not env.rehearse(lambda: env.reports(env.cost_name), 1000):
             raise InputError(
                 "This method needs a cost, and the environment has reported none. Name its "
                 "entry of info with GymWorld(..., cost_key=...), or report info['cost'] at every "
@@ -255,14 +245,15 @@ class PPOLearner(ActorLearner):
             )
 
     def __describe__(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in ("settings", "seed", "loss", "price")}
+        parts = {"settings": self.settings, "seed": self.seed}
         return {"world": self.env.world, "actor": self.actor_description()} | parts
 
     def _heads(self) -> tuple[list[Any], list[Any]]:
         """The quickest that are exact, for the actor's parts and for the critics."""
-        compiled, seen = self.loss is clipped_loss, self.env.critic_columns
+        loss, seen = self.policy_loss, self.env.critic_columns
         actors = [
-            (compiled and actor.compiled_head(columns)) or _ActorHead(actor, columns, self.loss)
+            (loss is clipped_loss and actor.compiled_head(columns))
+            or _ActorHead(actor, columns, loss)
             for actor, columns, _ in self.actor.parts()
         ]
         kind = CompiledCritic if compilable(self.model.critic, seen, 1) else _CriticHead
@@ -280,35 +271,44 @@ class PPOLearner(ActorLearner):
     def iterate(self) -> None:
         """Play one rollout, and learn from it."""
         self._follow_schedules()
-        env, settings, before = self.env, self.settings, len(self.env.ended)
-        heads, critics = self._heads()
-        rollout = env.play([head.draw for head in heads])
+        settings, (heads, critics) = self.settings, self._heads()
+        rollout = self.env.play([head.draw for head in heads])
         estimates = [
             estimate_advantages(rollout, own, critic.values, settings.discount, settings.gae_lambda)
-            for own, critic in zip(self.price.signals(rollout.rewards, rollout.costs), critics)
+            for own, critic in zip(self.signals(rollout), critics)
         ]
-        advantages, returns = zip(*estimates)
-        self.update(rollout, self.price.combine(advantages), returns)
-        if not math.isnan(cost := env.mean(env.cost_name, before)):
-            self.price.adjust(cost)
+        self.learn(rollout, *zip(*estimates))
         self.step += self.iteration_steps
 
-    def update(
-        self, rollout: Rollout, advantages: np.ndarray, returns: Sequence[np.ndarray]
-    ) -> None:
-        """Improve the actor by the `advantages`, and fit each critic to its `returns`."""
+    def signals(self, rollout: Rollout) -> list[np.ndarray]:
+        """What each step earned (T x n), in the eyes of each critic."""
+        earned = rollout.rewards - self.penalty * rollout.costs
+        scaled = self.actor.normaliser is not None
+        return [self.reward_scale(earned, rollout.dones) if scaled else earned]
+
+    def learn(self, rollout: Rollout, advantages: Columns, returns: Columns) -> None:
+        """Answer a rollout, given each critic's `advantages` and `returns` for its table."""
+        self.update(rollout, advantages[0], returns)
+        if (rate := self.settings.multiplier_rate) and (ends := rollout.dones.any(axis=1).sum()):
+            excess = self.env.mean(self.env.cost_name, -ends) - self.settings.cost_limit
+            self.penalty = max(0.0, self.penalty + rate * min(max(excess, -1), 1))
+
+    def update(self, rollout: Rollout, advantages: np.ndarray | None, returns: Columns) -> None:
+        """Fit each critic to its `returns`, and improve the actor by any `advantages`."""
         adam, table, log = ClippedAdam(self.model.optimizer, _GRADIENT_LIMIT), rollout.table, []
         (heads, critics), signs = self._heads(), [sign for *_, sign in self.actor.parts()]
         for _ in range(self.settings.epochs):
             minibatches = torch.randperm(len(table)).split(self.settings.minibatch)
             for rows in map(Tensor.numpy, minibatches):
-                gains, terms = advantages.take(rows), (_EPSILON, self.bonus)
-                if len(rows) > 1:
-                    gains = (gains - gains.mean()) / np.float32(gains.std(ddof=1) + 1e-8)
-                parts = [
-                    head.differentiate(table, rows, records.take(rows, 0), sign * gains, *terms)
-                    for head, records, sign in zip(heads, rollout.records, signs)
-                ]
+                parts = [(0.0, 0.0, 0.0)]
+                if advantages is not None:
+                    gains, terms = advantages.take(rows), (_EPSILON, self.bonus)
+                    if len(rows) > 1:
+                        gains = (gains - gains.mean()) / np.float32(gains.std(ddof=1) + 1e-8)
+                    parts = [
+                        head.differentiate(table, rows, records.take(rows, 0), sign * gains, *terms)
+                        for head, records, sign in zip(heads, rollout.records, signs)
+                    ]
                 error = sum(
                     critic.differentiate(table, rows, own.take(rows), _VALUE_WEIGHT)
                     for critic, own in zip(critics, returns)
@@ -326,7 +326,8 @@ class PPOLearner(ActorLearner):
         return self.diagnostics().get("entropy", math.nan)
 
     def diagnostics(self) -> dict[str, float]:
-        return {name: float(v) for name, v in self.losses.items()} | self.price.diagnostics()
+        moving = {"multiplier": self.penalty} if self.settings.multiplier_rate else {}
+        return {name: float(value) for name, value in (self.losses | moving).items()}
 
     def diverged(self) -> bool:
         weights = all(part.isfinite().all() for part in self.model.parameters())
@@ -334,11 +335,17 @@ class PPOLearner(ActorLearner):
 
     def state_dict(self) -> dict[str, Any]:
         own = {"parameters": self.model.get_parameters(), "counters": {"num_timesteps": self.step}}
-        return own | {"random": random_state()} | self.price.state_dict() | self.env.state_dict()
+        own |= {"random": random_state(), "numbers": _numbers(self)}
+        return own | self.env.state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        if self.critics > 1 and "numbers" not in state:
+            raise RunError(
+                "This checkpoint has no cost critic. To carry it on as it began, with plain dual "
+                "ascent, use the method lagrangian with multiplier_rate=0.02."
+            )
         self.model.set_parameters(state["parameters"])
         self.step = state["counters"]["num_timesteps"]
-        vars(self.price).update({name: state[name] for name in self.price.state_dict()})
+        _restore(self, state.get("numbers") or {"penalty": state["multiplier"]})
         set_random_state(state["random"])
         self.env.load_state_dict(state)

@@ -66,8 +66,11 @@ class OwnPolicy(Agent):
         self._noise.reset(indices, seeds)
 
     def misfit(self, sees: Any, does: Any) -> str:
-        scaled = isinstance(does, spaces.Box) and (does.low == -1).all() and (does.high == 1).all()
-        return "" if scaled else "it needs actions in [-1, 1]"
+        box = self.actor.box
+        low, high = (-1, 1) if box is None else (box.low.numpy(), box.high.numpy())
+        sized = isinstance(does, spaces.Box) and np.shape(low) in ((), does.shape)
+        fits = sized and (does.low == low).all() and (does.high == high).all()
+        return "" if fits else f"it needs actions in [{low}, {high}]"
 
 
 # %% ../../nbs/lib/loaders/07_loading.ipynb #c36a5ae4

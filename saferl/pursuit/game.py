@@ -6,6 +6,7 @@
 __all__ = ["MAX_GAMES", "checked_actions", "arena_frame", "PursuitGame"]
 
 # %% ../../nbs/lib/pursuit/08_game.ipynb #f51d56d8
+import timeit
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -27,6 +28,7 @@ from .sensors import OVERVIEW, PartialObserver, write_overview
 from .state import GameState, blank_state, start_games
 from ..safety.arrays import floats
 from ..safety.decision import BINS
+from ..safety.qp import project, with_box
 
 
 # %% ../../nbs/lib/pursuit/08_game.ipynb #10bc578c
@@ -184,6 +186,19 @@ class PursuitGame:
             senses.update()
         cut = np.zeros_like(ended)
         return {role: Outcome(rewards[i], cost[i], ended, cut) for i, role in enumerate(ROLES)}
+
+    def qp_microseconds(self, player: str) -> float:
+        """The time of the player's steering QPs in one decision, if it now asked for full speed."""
+        side = ROLES.index(player)
+        own, inertial = self.rules.players[side], None if side else self.inertial
+        if own.filter not in ("full", "steering"):
+            return 0.0
+        G, fixed, gain = (
+            inertial.constraints() if inertial else action_constraints(self.state, side)
+        )
+        problems = (1, 0), *with_box(G, fixed + own.gamma * gain), own.action_weights
+        seconds = min(timeit.repeat(lambda: project(*problems), number=1, repeat=2))
+        return 1e6 * seconds / self.num_envs * self.rules.hold
 
     def status(self, player: str) -> np.ndarray:
         """The filter's `Status` for the player's last command in each game."""

@@ -16,7 +16,7 @@ from .control import WALLS, hazard_distance, note_change
 from .observation import full_features
 from .physics import command_of, end_step, move_unicycle, pay, separation
 from .rules import Player, Rules
-from .state import BACKUP, FULL, GameState, uniform
+from .state import BACKUP, FULL, OFF, GameState, uniform
 from ..safety.backup import Backup
 from ..safety.barriers import RECOVERY_STEPS, STALL_STEPS
 from ..safety.check import ACTION, STEERED, Work, copy, workspace
@@ -156,8 +156,13 @@ def _advance(state: GameState, drives: Drives, i: int, wanted: np.ndarray, work:
     rules, body, robot = state.rules[0], state.bodies[0], state.robots[i, 0]
     setup, true, after = drives.setup[0], drives.true[i], work.states[1]
     oldest = (drives.queue[i, 0, 0], drives.queue[i, 0, 1]) if setup.delay else (0.0, 0.0)
-    _filter(body, robot, drives, i, wanted, work)
     arrives = work.commands[ACTION]
+    if body.filter != OFF or setup.recovery:
+        _filter(body, robot, drives, i, wanted, work)
+    else:  # nothing can change the command
+        copy(wanted, arrives)
+        for j in range(setup.delay):
+            copy(drives.queue[i, j + 1] if j + 1 < setup.delay else wanted, drives.queue[i, j])
     if setup.delay:
         arrives[0], arrives[1] = oldest
     move(drives.model[0], true, arrives, after)

@@ -8,6 +8,7 @@ __all__ = [
     "towards",
     "Script",
     "PurePursuit",
+    "LeadPursuit",
     "Flee",
     "FleeToCorner",
     "Wander",
@@ -76,6 +77,26 @@ class PurePursuit(Script):
 
     def act(self, seen: np.ndarray) -> np.ndarray:
         return towards(vector(seen, "other_ahead"))
+
+
+# %% ../../nbs/lib/pursuit/09_players.ipynb #2098785c
+class LeadPursuit(Script):
+    """Drives at a point ahead of the other robot."""
+
+    START = {"lead": 0.6, "most_lead": 3.0, "turn_gain": 1.5, "avoidance": 0.3}
+
+    def __init__(self, lead: float, most_lead: float, turn_gain: float, avoidance: float) -> None:
+        self.lead, self.most_lead = lead, most_lead
+        self.turn_gain, self.avoidance = turn_gain, avoidance
+
+    def act(self, seen: np.ndarray) -> np.ndarray:
+        distance = SCALE * seen[:, FEATURES.index("distance")]
+        ahead = np.minimum(self.lead * distance, self.most_lead)
+        aim = distance * vector(seen, "other_ahead") + ahead * vector(seen, "other_heading_ahead")
+        near = sum(vector(seen, f"disc{k}_ahead") for k in range(SEEN_DISCS))
+        near += vector(seen, "wall0_ahead")
+        bearing = np.angle(aim - self.avoidance * np.abs(aim) * near)
+        return np.stack([2 * np.cos(bearing) + 1, self.turn_gain * bearing], axis=1).clip(-1, 1)
 
 
 # %% ../../nbs/lib/pursuit/09_players.ipynb #f7fb10bb
