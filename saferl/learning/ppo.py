@@ -186,6 +186,8 @@ def _restore(thing: Any, numbers: dict[str, Any]) -> None:
     for name, value in numbers.items():
         if isinstance(value, dict):
             _restore(getattr(thing, name), value)
+        elif isinstance(getattr(thing, name, None), Tensor):  # an optimiser may hold it
+            getattr(thing, name).data.copy_(value)
         else:
             setattr(thing, name, copy.copy(value))
 
@@ -339,7 +341,7 @@ class PPOLearner(ActorLearner):
         return own | self.env.state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        if self.critics > 1 and "numbers" not in state:
+        if self.critics > 1 and "further_critics.0.0.bias" not in state["parameters"]["policy"]:
             raise RunError(
                 "This checkpoint has no cost critic. To carry it on as it began, with plain dual "
                 "ascent, use the method lagrangian with multiplier_rate=0.02."

@@ -156,15 +156,15 @@ def test_a_setting_that_a_method_would_drop_is_refused(name, option):
         ("penalty", {}, 0.3, False),
         ("penalty", {"contact_penalty": 0}, 0, False),
         ("ppo", {"contact_penalty": 2}, 2, False),
-        ("lagrangian", {"contact_penalty": 2}, 2, True),
+        ("lagrangian", {"contact_penalty": 2, "multiplier_rate": 0.02}, 2, True),
         ("lagrangian", {"contact_penalty": 2, "multiplier_rate": 0}, 2, False),
     ],
 )
 def test_make_learner_uses_the_prices_that_it_is_given(method, given, price, moves):
     learner = make_learner(method, make_world(2, max_steps=5), PPOSettings(10, **given))
-    assert learner.price.multiplier == price
+    assert learner.penalty == price
     learner.iterate()
-    assert (learner.price.multiplier != price) == moves
+    assert (learner.penalty != price) == moves
 
 
 def test_a_multiplier_is_refused_to_another_method():

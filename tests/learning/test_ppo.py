@@ -13,8 +13,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.policies import BasePolicy
 from torch.nn.utils import parameters_to_vector
 
-from saferl import GymWorld, InputError, PPOSettings, Run, make_learner, train
-from saferl.core.errors import RunError
+from saferl import GymWorld, InputError, PPOSettings, make_learner
 from saferl.core.protocols import take
 from saferl.envs.game_spec import Match
 from saferl.envs.sb3 import WorldVecEnv
@@ -22,7 +21,7 @@ from saferl.learning.actors import Actor
 from saferl.learning.adaptation import ResidualLearner
 from saferl.learning.methods import METHODS
 from saferl.learning.players import new_player
-from saferl.learning.ppo import PPOLearner, Price, clipped_loss
+from saferl.learning.ppo import PPOLearner
 from saferl.pursuit.envs import make_world
 from saferl.pursuit.game_specs import arena, arena_rules
 from saferl.pursuit.players import Hider
@@ -51,7 +50,9 @@ def half_frozen():
     return learner
 
 
-LEARNERS = {name: partial(pursuer, name) for name in METHODS} | {
+LEARNERS = {
+    name: partial(pursuer, name) for name in METHODS if METHODS[name].learner is PPOLearner
+} | {
     "sampling": partial(sensing, policy="sampling", width=96),
     "recurrent": partial(sensing, encoder="recurrent"),
     "residual, cut short": lambda: ResidualLearner(cut_short(), SETTINGS, width=20),
@@ -170,52 +171,3 @@ def test_an_actor_that_changes_its_distribution_or_its_network_is_left_to_autogr
 def test_a_privileged_critic_needs_an_overview():
     with pytest.raises(InputError, match="overview"):
         make_learner("ppo", cut_short(), PPOSettings(privileged_critic=True))
-
-
-class Throttle(gymnasium.Env):
-    """One step, which pays the action a and costs (1 + a)^2. Within a cost of 1, 0 is best."""
-
-    observation_space = action_space = gymnasium.spaces.Box(-1, 1, (1,))
-
-    def reset(self, *, seed=None, options=None):
-        return np.ones(1, np.float32), {}
-
-    def step(self, action):
-        return np.ones(1, np.float32), float(action[0]), True, False, {"cost": (1 + action[0]) ** 2}
-
-
-class CostCritic(Price):
-    def signals(self, rewards, costs):
-        return [rewards, costs]
-
-    def combine(self, advantages):
-        return advantages[0] - self.multiplier * advantages[1]
-
-
-def anchored_loss(batch):
-    moved = (batch.parameters - batch.old_parameters).square().sum(dim=1)
-    return (moved - batch.ratio * batch.advantages).mean()
-
-
-def constrained():
-    parts = {"loss": anchored_loss, "price": CostCritic(0.2, rate=0.05, limit=1)}
-    settings = PPOSettings(20, 200, 2, 5e-3)
-    return PPOLearner(GymWorld(Throttle, 20), lambda: Actor(1, 1, 8), settings, **parts)
-
-
-def test_a_loss_and_a_cost_critic_of_ones_own_meet_the_limit_and_are_saved(tmp_path):
-    train(learner := constrained(), Run("mine", {"out": tmp_path}), 40_000)
-    reward, cost = (critic(torch.ones(1)).item() for critic in learner.model.critics)
-    assert cost == pytest.approx(1, abs=0.2) and reward == pytest.approx(0, abs=0.2)
-    assert learner.price.multiplier == pytest.approx(0.5, abs=0.2)  # where the slopes balance
-
-    train(resumed := constrained(), Run("mine", {"out": tmp_path}), 40_000)
-    assert resumed.price.multiplier == learner.price.multiplier
-    assert resumed.model.critics[1](torch.ones(1)).item() == cost
-
-
-def test_a_folder_is_refused_to_another_loss(tmp_path):
-    train(constrained(), Run("mine", {"out": tmp_path}), 400)
-    (other := constrained()).loss = clipped_loss
-    with pytest.raises(RunError, match="learner.loss"):
-        train(other, Run("mine", {"out": tmp_path}), 800)

@@ -26,6 +26,8 @@ ASKED = {"method": "lagrangian", "timesteps": 160, "envs": 2, "width": 4, "minib
 ASKED |= {"episodes": 2, "pictures": False, "checkpoint_every": 80}
 THEN = {"backup_check": "inside", "recovery": "filtered", "free_escape": False, "gamma": 0.2}
 THEN |= {"contact_penalty": 1.0, "cost_limit": 0.05, "rollout_steps": 40}
+THEN |= {"multiplier_rate": 0.02, "hold": 1, "normalise": False, "full_speed": False}
+THEN |= {"discount": 0.99, "gae_lambda": 0.95}
 
 
 @pytest.fixture(params=["a7210c6", "422adf04"])

@@ -44,7 +44,8 @@ def interrupt(learner):
 
 
 def results(folder):
-    return [(folder / name).read_bytes() for name in ("policy.pt", "progress.csv")]
+    curve = pd.read_csv(folder / "progress.csv").drop(columns="qp_microseconds", errors="ignore")
+    return (folder / "policy.pt").read_bytes(), curve.to_csv()
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -93,7 +94,7 @@ def test_resume_from_branches_rolls_back_and_refuses_another_game(tmp_path):
 @pytest.mark.parametrize("name", ["filter", "cbf-beta", "barriernet"])
 def test_a_nan_loss_stops_the_run_with_the_last_checkpoint_intact(name, tmp_path):
     def poison(learner):
-        learner.price.multiplier = float("nan")
+        learner.penalty = float("nan")
 
     with pytest.raises(RunError, match="NaN"):
         attempt(tmp_path, name, poison)
