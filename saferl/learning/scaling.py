@@ -30,9 +30,9 @@ class Normaliser(nn.Module):
 
     def update(self, seen: np.ndarray) -> None:
         """Count a batch of features (n x features)."""
-        before = (part.cpu().numpy() for part in self.buffers())
-        batch = seen.mean(0, np.float64), seen.var(0, np.float64), len(seen)
-        for part, new in zip(self.buffers(), update_mean_var_count_from_moments(*before, *batch)):
+        before = [part.cpu().numpy() for part in self.buffers()]
+        moments = [*before, seen.mean(0, np.float64), seen.var(0, np.float64), len(seen)]
+        for part, new in zip(self.buffers(), update_mean_var_count_from_moments(*moments)):
             part.copy_(torch.as_tensor(new))
 
     def forward(self, seen: np.ndarray) -> np.ndarray:

@@ -167,7 +167,8 @@ def pursuer_learner(p: PursuerConfig) -> "PPOLearner | ScriptSearch":
         contact_penalty=p.contact_penalty * (p.method == "penalty"),
     )
     weights = world.game.rules.pursuer.action_weights
-    own = find_method(p.method).among(gamma=p.gamma, weights=weights) | {"normalise": p.normalise}
+    own = find_method(p.method).among(gamma=p.gamma, weights=weights)
+    own["normalise"] = p.normalise
     learner = make_learner(p.method, world, settings, p.seed, p.device, p.width, **own)
     if p.full_speed:
         learner.actor.favour(0)
