@@ -26,6 +26,7 @@ class CostMeter:
 
     def __init__(self, num_envs: int) -> None:
         self.ages, self.lengths = np.zeros((2, num_envs))  # of present and recent episodes, steps
+        self.totals, self.last = np.zeros((2, num_envs))  # the cost of present and last episodes
         self.rates = np.zeros(0)  # the mean cost of each recent step
 
     @property
@@ -36,12 +37,12 @@ class CostMeter:
     def __call__(self, costs: np.ndarray, dones: np.ndarray) -> float:
         """The estimate after a rollout with these `costs` and `dones` (T x n)."""
         share = min(len(self.ages) / 32, 1)  # so that the length rests on some 32 episodes or more
-        for done in dones:
-            self.ages += 1
+        for cost, done in zip(costs, dones):
+            self.ages, self.totals = self.ages + 1, self.totals + cost
             if done.any():
                 known, age = self.lengths[done], self.ages[done]
                 self.lengths[done] = np.where(known > 0, known + share * (age - known), age)
-                self.ages[done] = 0
+                self.last[done], self.ages[done], self.totals[done] = self.totals[done], 0, 0
         window = round(self.length * math.ceil(len(costs) / self.length))  # whole episodes
         self.rates = np.append(self.rates, costs.mean(axis=1))[-2 * window :]
         return self.length * float(self.rates[-window:].mean())
@@ -81,7 +82,8 @@ class ConstrainedLearner(PPOLearner):
     @property
     def limit(self) -> float:
         """The mean cost to aim for now."""
-        aim, early = 0.97 * self.settings.cost_limit, max(1 - 2 * self.progress, 0)
+        most, early = self.settings.cost_limit, max(1 - 2 * self.progress, 0)
+        aim = most - min(max(0.1 * self.meter.last.std(), 0.03 * most), most / 2)
         return aim ** (1 - early) * max(self.first_cost / 2, aim) ** early if self.progress else aim
 
     @property
