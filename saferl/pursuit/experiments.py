@@ -24,8 +24,12 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/lib/pursuit/12_experiments.ipynb #0d5f209a
 SCRIPTS = {"script": "ppo", "script-filter": "filter"}  # each plays in that method's world
-_HOLD = By("method", 4, dict.fromkeys(SCRIPTS, 1))
-_UNICYCLE_GAMMA = By("method", 1.0, {"cbf-beta": 0.3, "barriernet": 0.1})
+_LAYER_HOLD = By("robot", 4, {"diffdrive": 1})
+_HOLD = By(
+    "method", 4, dict.fromkeys(SCRIPTS, 1) | {"cbf-beta": _LAYER_HOLD, "barriernet": _LAYER_HOLD}
+)
+_UNICYCLE_GAMMA = By("method", 1.0, {"filter": 0.3, "barriernet": 0.3})
+_DIFFDRIVE_GAMMA = By("method", 1.0, {"barriernet": 0.1})
 
 
 # %% ../../nbs/lib/pursuit/12_experiments.ipynb #b6c73a90
@@ -71,13 +75,13 @@ class PursuerConfig(Config):
     )
     correction_cost: NonNegative = param(0.0, "paid for each action unit that the filter corrects")
     gamma: Fraction = param(
-        By("robot", _UNICYCLE_GAMMA, {"diffdrive": 1.0}),
+        By("robot", _UNICYCLE_GAMMA, {"diffdrive": _DIFFDRIVE_GAMMA}),
         "the barrier's gain, and BarrierNet's first",
     )
     margin: NonNegative = param(0.0, "metres added to every hazard")
     free_escape: bool = param(True, "whether a stall recovery ignores the steering constraints")
 
-    learning_rate: Positive = param(3e-3, "falls linearly to zero")
+    learning_rate: Positive = param(By("method", 3e-3, {"ppo": 1e-2}), "falls linearly to zero")
     normalise: bool = param(
         True, "whether observations and rewards are scaled by running statistics"
     )
@@ -87,8 +91,10 @@ class PursuerConfig(Config):
     rollout_steps: Count = param(20, "in each game, for each update")
     minibatch: Count = param(1000, "steps in each gradient step")
     epochs: Count = param(2, "passes over each rollout")
-    discount: Share = param(0.97, "of future reward, for each decision")
-    gae_lambda: Share = param(0.9, "0 trusts the critic after one decision, and 1 never does")
+    discount: Share = param(By("hold", 0.97, {1: 0.99}), "of future reward, for each decision")
+    gae_lambda: Share = param(
+        By("hold", 0.9, {1: 0.95}), "0 trusts the critic after one decision, and 1 never does"
+    )
 
     episodes: Count = param(500, "test episodes")
     stream: str = param("test", "or select, when tuning")
