@@ -7,10 +7,12 @@ from saferl.runner.notebooks import find_notebook
 from saferl.runner.studies import STUDIES
 
 OF_SAFETY = (
-    "backup_check recovery barrier free_escape learning_rate rollout_steps minibatch envs epochs"
+    "backup_check recovery barrier free_escape learning_rate rollout_steps minibatch envs epochs "
+    "hold normalise full_speed"
 )
 OF_DRIVERS = "learning_rate discount noise evaluate_every shield_penalty"
 OWN = {"penalty": "contact_penalty", "lagrangian": "cost_limit multiplier_rate", "ppo": ""}
+OWN |= {"cpo": "cost_limit", "script": ""}
 
 
 @pytest.mark.parametrize(
