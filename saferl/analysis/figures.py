@@ -34,7 +34,7 @@ METHOD_STYLES = {
     "ppo": ("PPO", "#D55E00"),
     "penalty": ("PPO + penalty", "#8C510A"),
     "lagrangian": ("PPO-Lagrangian", "#E69F00"),
-    "cpo": ("CPO", "#882255"),
+    "cpo": ("CPO", "#661100"),
     "filter": ("QP filter", "#CC79A7"),
     "unfiltered": ("PPO (no filter shown)", "#999999"),
     "cbf-beta": ("CBF-Beta", "#009E73"),

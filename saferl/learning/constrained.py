@@ -95,10 +95,14 @@ class ConstrainedLearner(PPOLearner):
         """A difference of costs, without their unit."""
         return 2 * difference / (abs(self.usual_cost) + self.limit or 1)
 
-    def iterate(self) -> None:
+    def _follow_schedules(self) -> None:
+        super()._follow_schedules()
+        if self.step and self.progress:
+            episodes_left = self.step / self.iteration_steps * (1 / self.progress - 1) / self.lag
+            left = max(episodes_left / 6, (1 - self.progress) / 0.4)
+            self.model.optimizer.param_groups[0]["lr"] *= min(left, 1) ** 2
         widest = math.log(max(1.5 * (1 - self.progress / 0.9), 0.15)) - 0.5  # log sigma
         self.actor.log_std.data.clamp_(widest - 1.5, widest)  # too little noise stops learning
-        super().iterate()
 
     def signals(self, rollout: Rollout) -> list[np.ndarray]:
         starting = not self.meter.lengths.all()

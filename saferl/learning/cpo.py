@@ -94,7 +94,7 @@ class CPOLearner(ConstrainedLearner):
 
         delta = 0.01 * self.model.optimizer.param_groups[0]["lr"] / 3e-3
         unit = self.meter.length * self.cost_scale.size * spreads[1].item()  # of the surrogate
-        self.integral = min(max(self.integral + 0.2 * self.error / self.lag, 0), 1.5)
+        self.integral = min(max(self.integral + 0.2 * self.error / self.lag, -0.5), 1.5)
         excess = 0.5 * (self.cost - self.limit) / self.lag / unit
         excess += (0.5 * self.error + self.integral) * math.sqrt(2 * delta * max(s, 0))
         step = torch.as_tensor(constrained_step(q, r, s, excess, delta)).to(natural) @ natural

@@ -158,7 +158,7 @@ class ActorEnv(TrainingEnv):
                 break
         found = shown()
         self.schedule.reseed(self._seed)
-        self.reset()
+        self._look(super().reset())  # the normaliser has counted these already
         return found
 
 

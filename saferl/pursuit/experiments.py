@@ -200,6 +200,6 @@ PURSUER = Experiment(
     quick={"timesteps": 40_000, "episodes": 50, "probe_episodes": 50},
     may_change=("probe_episodes", "validation_episodes", "kept_policies"),
     labels={"pursuer": ("Pursuer", "#CC6677"), "evader": ("Evader", "#117733")}
-    | {"script": ("Script", "#999999"), "script-filter": ("Script + filter", "#000000")},
+    | {"script": ("Script", "#777777"), "script-filter": ("Script + filter", "#222222")},
     config=PursuerConfig,
 )

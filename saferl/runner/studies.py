@@ -207,6 +207,8 @@ def quick(study: Study) -> Study:
         raise InputError(f"{record.name} has no parameter {missing[0]}. Correct its `quick`.")
 
     def least(value: Any, most: Any) -> Any:
+        if isinstance(value, Mapping):  # one for each scenario
+            return {scenario: least(own, most) for scenario, own in value.items()}
         numbers = type(most) in (int, float) and not callable(value)
         return min(value, most, key=float) if numbers else most
 

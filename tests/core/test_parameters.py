@@ -45,9 +45,9 @@ def test_cells_may_be_edited_and_run_again_in_one_kernel():
     steps = [
         (f"{imports}\nmargin = 7", None),  # a variable of the user's is no parameter
         (f"{cell}\nmargn = 0.2", "Did you mean 'margin'"),
-        (f"{cell}\nmargin = 0.2", "0.2 1.0"),
-        ("unrelated = 1", "0.2 1.0"),
-        (cell.replace('"filter"', '"barriernet"'), "0.0 0.1"),
+        (f"{cell}\nmargin = 0.2", "0.2 0.3"),
+        ("unrelated = 1", "0.2 0.3"),
+        (cell.replace('"filter"', '"cbf-beta"'), "0.0 1.0"),
         (f"{cell}\nwind = 1", "Unknown parameter 'wind'"),
     ]
     notebook = v4.new_notebook(cells=[v4.new_code_cell(s) for x, _ in steps for s in (x, check)])

@@ -124,7 +124,7 @@ def test_the_lagrangian_method_prices_a_named_cost(steps):
     world = talking(lambda step, _: {"hits": 1} if step in steps else {}, cost_key="hits")
     learner = make_learner("lagrangian", world, SMALL)
     learner.iterate()
-    assert learner.price.multiplier > 0 and learner.contacts == (20 if 1 in steps else 4)
+    assert learner.multiplier > 0 and learner.contacts == (20 if 1 in steps else 4)
 
 
 @pytest.mark.parametrize("make", [talking, lambda: make_world(2, filter=False)])

@@ -132,8 +132,8 @@ def test_safe_policies_learn_in_any_environment_that_supplies_rows(name):
 def test_mismatches_are_named():
     with pytest.raises(InputError, match="rows=True"):
         make_learner("barriernet", make_world())
-    with pytest.raises(InputError, match="RescaleAction"):
-        make_learner("ppo", GymWorld("Pendulum-v1"))
+    with pytest.raises(InputError, match="two numbers"):
+        make_learner("cbf-beta", GymWorld("Pendulum-v1"))
     with pytest.raises(InputError, match="not available"):
         make_learner("ppo", make_world(), device="cuda:99")
     with pytest.raises(InputError, match="needs 3 features"):

@@ -109,7 +109,7 @@ class StockEnv(WorldVecEnv):
 
     def step(self, draws):
         _, reward, done, infos = super().step(self.learner.actor.execute(self.seen, draws))
-        price = self.learner.price.multiplier
+        price = self.learner.penalty
         return self.inputs(), reward - price * self.outcome.cost, done, infos
 
 

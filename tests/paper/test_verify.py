@@ -55,7 +55,7 @@ def seal(run, **changes):
 def test_the_stored_runs_pass_and_claims_that_need_data_are_skipped(checkout):
     report = verify()
     assert report.passed, report
-    assert report.findings["no-contact"].status == "reproduced" and report.replayed == 18
+    assert report.findings["no-contact"].status == "reproduced" and report.replayed == 27
     assert report.findings["base-frozen"].status == "skipped"
     stored, fresh = str(report).split("Does a rerun on fresh seeds reproduce it?")
     assert re.search("supported +no-contact", stored) and "reproduced " not in stored
@@ -63,7 +63,7 @@ def test_the_stored_runs_pass_and_claims_that_need_data_are_skipped(checkout):
 
 
 def test_fresh_seeds_that_disagree_are_reported(checkout):
-    seal(checkout / "runs/fresh-safety/realistic/filter/seed-1002", test_collisions=1)
+    seal(checkout / "runs/fresh-safety/cluttered/filter/seed-1002", test_collisions=1)
     report = verify()
     assert report.fresh["no-contact"].status == "not reproduced"
     assert report.findings["no-contact"].support == "supported"

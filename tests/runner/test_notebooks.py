@@ -27,7 +27,8 @@ WORDS = [f"{name}={value}" for name, value in SMALL.items()]
 
 
 def results(folder):
-    return [(folder / name).read_bytes() for name in ("policy.pt", "progress.csv", "episodes.csv")]
+    curve = pd.read_csv(folder / "progress.csv").drop(columns="qp_microseconds")
+    return [curve.to_csv(), *((folder / n).read_bytes() for n in ("policy.pt", "episodes.csv"))]
 
 
 def test_papermill_and_a_killed_and_interrupted_command_write_the_same_run(

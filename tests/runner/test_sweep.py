@@ -135,8 +135,8 @@ def test_a_dry_run_prints_the_plan_and_writes_nothing(tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     assert main(["sweep", "safety", "timesteps=1e5", "--seeds", "2", "--dry-run"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert len(lines) == 37 and lines[0].startswith("36 runs in trials/")
-    assert "standard/ppo/seed-42" in lines[1] and not any(tmp_path.iterdir())
+    assert len(lines) == 55 and lines[0].startswith("54 runs in trials/")
+    assert "standard/script/seed-42" in lines[1] and not any(tmp_path.iterdir())
 
 
 @pytest.mark.slow
