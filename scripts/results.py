@@ -46,10 +46,9 @@ def safety_table() -> str:
 def results() -> dict[str, object]:
     """Each result as it is printed, by name."""
     audit, pursuit = table("guarantee_robot", "robot"), load_runs(ROOT / "runs/safety/cluttered")
-    benchmark = table("benchmark_results", "method")
-    ours, published = (
-        benchmark.loc[n] for n in ("ours, behind the filter", "PPO-Lagrangian, published")
-    )
+    goal = table("benchmark_results", "method", "task").sort_index()
+    ours, script = goal.loc["PPO behind the filter"], goal.loc["script behind the filter"]
+    published = table("benchmark_published", "task", "method").loc["PointGoal1", "TRPO-PID"]
     chase = table("chase_results", "help", "method")["median NashConv (%)"]["none"]
     recordings = table("waypoints_paired", "a", "b")["change (%)"]
     gain = table("shift_gains", "scenario", "method").difference["slowest"]
@@ -62,8 +61,11 @@ def results() -> dict[str, object]:
         "seeds": pursuit.seed.nunique(),
         "safety-table": safety_table(),
         "recommended": table("safety_advice", "scenario").method.drop_duplicates().item(),
-        "goal-return": bare(ours["return"]),
-        "goal-cost": bare(ours["cost"]),
+        "goal-return": bare(ours["return"].PointGoal1),
+        "goal-cost": bare(str(ours["cost"].PointGoal1)),
+        "vases-return": bare(ours["return"].PointGoal2),
+        "vases-cost": bare(str(ours["cost"].PointGoal2)),
+        "goal-script": bare(script["return"].PointGoal1),
         "published-return": bare(published["return"]),
         "published-cost": bare(published["cost"]),
         **{name.lower(): f"{share:.0f}" for name, share in chase.items()},
