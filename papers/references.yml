@@ -157,6 +157,18 @@ krasowski:
   author: ["Krasowski, H.", "Thumm, J.", "Müller, M.", "Schäfer, L.", "Wang, X.", "Althoff, M."]
   date: 2023
   parent: { type: periodical, title: Transactions on Machine Learning Research }
+pid:
+  type: article
+  title: Responsive Safety in Reinforcement Learning by PID Lagrangian Methods
+  author: ["Stooke, Adam", "Achiam, Joshua", "Abbeel, Pieter"]
+  date: 2020
+  parent: { type: periodical, title: "arXiv:2007.03964" }
+cpo:
+  type: article
+  title: Constrained Policy Optimization
+  author: ["Achiam, Joshua", "Held, David", "Tamar, Aviv", "Abbeel, Pieter"]
+  date: 2017
+  parent: { type: periodical, title: "arXiv:1705.10528" }
 safetygym:
   type: report
   title: Benchmarking Safe Exploration in Deep Reinforcement Learning

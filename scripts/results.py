@@ -31,12 +31,15 @@ def safety_table() -> str:
     capture, contacts = (
         table(f"safety_{n}", "scenario", "method") for n in ("capture", "contacts")
     )
-    touched = contacts["contacts in training, all seeds"].map(bare)
+    trained, tested = (
+        contacts[f"in a {stage} episode"].map(bare) for stage in ("training", "test")
+    )
+    touched = trained + " / " + tested
     columns = {
         "ideal: capture (%)": capture["capture (%)"]["cluttered"],
-        "ideal: contacts in training": touched["cluttered"],
+        "ideal: contacts": touched["cluttered"],
         "realistic: capture (%)": capture["capture (%)"]["realistic"],
-        "realistic: contacts in training": touched["realistic"],
+        "realistic: contacts": touched["realistic"],
     }
     rows = [["method", *columns], ["---", *["---:"] * len(columns)]]
     rows += pd.DataFrame(columns).reset_index().to_numpy().tolist()

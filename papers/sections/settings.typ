@@ -3,7 +3,8 @@
 = Departures from the original methods <departures>
 
 - *CBF-Beta* samples from the whole safe polygon, and not from a box within it. *BarrierNet* is trained by PPO. Its noise is added after its QP, and each sample is projected onto its learned constraints.
-  Except in the factorial, both stand behind our backup check and a recovery from stalls.
+  Those are of first order, for the robot with inertia too, where the published ones are of higher order. Both methods stand behind our backup check and a recovery from stalls.
+- *PPO-Lagrangian and CPO* aim below their limit, by a margin that grows with the spread of an episode's cost. They approach it over the first half of training, and their exploration fades. The multiplier is the exponential of the PID's output, less 1. CPO adds the error and its integral to the excess that a step must remove.
 - *On the PointGoal tasks* the policy pre-trains in a compiled model, decides on every fourth step, and pays 0.1 for each unit of correction. The model's error over a stop was at most #cell("benchmark_facts", "the Point's greatest error (mm)") mm, within a margin of 15 mm.
 - *AMS-DRL* was made for drones, with several pursuers and a goal for the evader. Ours has one robot a side on a plane, and a zero-sum payoff. We run every phase and report where its rule would have stopped. Its players sample, and its critic sees the true state.
   A monitor rolls a learner back if it collapses, in AMS-DRL and PSRO but not in simultaneous self-play.
@@ -17,7 +18,7 @@
 
 = Every setting that differs between arms
 
-These come from the study files, and the arms are named as they are stored: `guard` there is the backup check, and `population` is PSRO. A list gives one value for each scenario, in their order. Whatever is not listed is the same for all arms of a study. The arena's long runs are a study of their own. Beside their steps, they have a learning rate of 0.004 in place of 0.006, and their shaping reward ends after 2 million steps in place of 1.6. Its deterministic run has other players and another critic, and serves only to test the attack.
+These come from the study files, and the arms are named as they are stored: `population` there is PSRO. A list gives one value for each scenario, in their order. Whatever is not listed is the same for all arms of a study. The arena's long runs are a study of their own. Beside their steps, they have a learning rate of 0.004 in place of 0.006, and their shaping reward ends after 2 million steps in place of 1.6. Its deterministic run has other players and another critic, and serves only to test the attack.
 
 #long-table(results("compute_arms", (("study", "study", none), ("arm", "scenario or method", none), ("settings", "settings", none)), size: 7pt)[The scenarios and methods of the studies that the claims rest on.])
 

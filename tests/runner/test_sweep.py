@@ -3,6 +3,7 @@ import signal
 
 import nbclient
 import nbformat
+import pandas as pd
 import psutil
 import pytest
 
@@ -187,5 +188,7 @@ def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_sweep(
     for local, remote in zip(
         find_runs(tmp_path / "local"), find_runs(tmp_path / "cluster"), strict=True
     ):
-        for name in ("episodes.csv", "progress.csv", "policy.pt"):
+        for name in ("episodes.csv", "policy.pt"):
             assert (local / name).read_bytes() == (remote / name).read_bytes()
+        one, other = (pd.read_csv(run / "progress.csv") for run in (local, remote))
+        assert one.drop(columns="qp_microseconds").equals(other.drop(columns="qp_microseconds"))
