@@ -121,7 +121,8 @@ def draw_traces(traces: list[Trace]) -> Figure:
 def draw_learning_curve(progress: pd.DataFrame, method: str) -> Figure:
     """The reward and the contacts in a run's `progress.csv`."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(PAGE, 2), layout="constrained")
-    reward = progress.get("reward_per_step", progress["episode_return"] / progress["length"])
+    stepwise = "reward_per_step" in progress  # a script's search counts whole episodes
+    reward = progress["reward_per_step"] if stepwise else progress.eval("episode_return / length")
     left.plot(progress["step"], reward, color=colour(method))
     left.set(ylabel="reward per step")
     right.plot(progress["step"], progress["train_collisions"], color=colour(method))
