@@ -11,7 +11,7 @@ Our argument is that two things make those experiments affordable. If safety is 
 methods can be compared on what is left. If simulation is _cheap_, every dull explanation of a result can have a control of its own. We contribute:
 
 + *A safety filter with a proof for robots with inertia, delay, measuring errors and limited sight* (@guarantee). It holds between samples and among moving hazards, and we audit its code against a separate simulator.
-+ *A comparison of three control-barrier methods* that separates each method from the backup check and the recovery that it needs (@learning).
++ *A comparison of three control-barrier methods* with constrained RL and a tuned script, which separates a barrier from the backup check and the recovery (@learning).
 + *Exploitability measured against ground truth* (@selfplay): a pursuit game with a numerical solution, which ranks three methods of self-play and calibrates the attack that we use where there is no solution.
 + *Two cases in which the answer depends on the control and the budget*: learned against tuned rule-based driving (@driving), and residual RL on a frozen waypoint model (@waypoints).
 + *A ledger of claims that can fail* (@ledger), with the headline comparisons run again on fresh seeds. All #num(total("runs"), digits: 0) runs took #num(total("CPU minutes") / 60) CPU hours of training, and no GPU.

@@ -4,39 +4,37 @@
 
 A pursuer must come within 0.5 m of an equally fast evader in 30 s, among 14 discs in 10 × 10 m. It earns the metres that it gains, and 5 for the capture. In the _cluttered_ game it is an ideal unicycle. In the _realistic_ game it is a
 differential drive with inertia, 100 ms of delay and 2 cm of pose error. The QP filter corrects a Gaussian policy's action, CBF-Beta samples only from the safe set, and BarrierNet learns each constraint's gain. The backup check then tests the result of each.
-Plain PPO, PPO with a fixed price on contact, and PPO-Lagrangian have no protection. All six share one recovery from stalls, and have 10 seeds of a million steps. Each one's learning rate and its gain, penalty or cost limit were searched until no neighbouring setting was better.
+Plain PPO, PPO with a fixed price on contact, PPO-Lagrangian with a PID multiplier @pid and CPO @cpo have no protection; the last two may have 0.3 contacts in an average episode. All seven share one recovery from stalls, and have #cell("safety_runs", "filter", digits: 0, scenario: "cluttered") seeds of 5 million steps.
+Each tried three learning rates, and three gains or penalties. A script, which aims ahead of the evader, has its four settings tuned for each seed.
 
 #results("safety_capture", (
   ("scenario", "game", none), ("method", "method", none), ("capture (%)", "capture (%)", 1),
-  ("worst seed (%)", "worst seed (%)", 1), ("time to capture (s)", "time to capture (s)", 1),
+  ("time to capture (s)", "time to capture (s)", 1), ("contacts in a test episode", "contacts in an episode", 2),
   ("training (CPU s)", "training (CPU s)", 0),
-), keep: row => row.scenario != "standard")[Capture on 300 test episodes. A third game, with two discs and a random evader, is too easy to part the methods.] <capture>
+), keep: row => row.scenario != "standard")[Captures and contacts on 500 test episodes. A third game, with two discs and a random evader, is too easy to part the methods.] <capture>
 
-#let contacts(method) = cell("safety_contacts", "contacts in training, all seeds", scenario: "cluttered", method: method)
-#let advice(column) = ("cluttered", "realistic").map(name => cell("safety_advice", column, scenario: name)).dedup().join(" and ")
-#finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and penalties do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the backup check acted on
-  #percent("guard-is-rare", digits: 2)% of their steps. In clutter, PPO had #contacts("PPO") steps of contact in training, summed over its seeds, the penalty #contacts("PPO + penalty") and PPO-Lagrangian #contacts("PPO-Lagrangian") (@curves).]
-We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). A tie needs an equivalence test, within 5 points and 1.5 s.
-In these two games the methods ruled out are #advice("ruled out"), the ties shown are #advice("shown to tie"), and the recommendation is the #advice("method").
+#let contacts(method) = cell("safety_contacts", "in a training episode", scenario: "cluttered", method: method)
+#let advice(column, game) = cell("safety_advice", column, scenario: game)
+#finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and the others do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the backup check acted on
+  #percent("guard-is-rare", digits: 2)% of their steps. In clutter, a training episode of PPO had #contacts("PPO") contacts, one with the penalty #contacts("PPO + penalty"), and one of PPO-Lagrangian #contacts("PPO-Lagrangian") (@curves).]
+#let within(method) = ("cluttered", "realistic").map(game => cell("safety_contacts", "seeds within the limit", scenario: game, method: method)).join(" and ")
+In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO").
 
-#plot("safety_curves", width: 88%)[Reward and contacts during training: means over seeds, with 95% bands.] <curves>
+We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). In clutter that rules out #advice("ruled out", "cluttered"), and with the realistic robot #advice("ruled out", "realistic").
+The recommendation is the #values("safety_advice", "method").dedup().join(" or "). It alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
 
-#let effect(part, given) = cell("parts_effects", "effect", digits: 0, part: part, given: given)
-#let touches(parts) = num(values("parts_factorial", "contacts in training", parts: parts).map(int).sum(default: 0), digits: 0)
-#finding("guard-suffices", "barriers-suffice")[*What each part is worth.* A factorial switches the backup check, each method's own barrier and the recovery on and off (@factorial). The backup check alone allows no contact. With their barriers alone, as
-  published, the methods had #touches("barrier") contacts in training, though nothing proves that. With the recovery too they had #touches("barrier + recovery") in all, which the backup check removes. For the QP filter, CBF-Beta and BarrierNet, the barrier adds
-  #effect("barrier", "with the recovery") points of capture rate beside the recovery, and #effect("barrier", "without the recovery") without it.]
-#let long(scenario, method) = cell("parts_long", "capture (%)", scenario: scenario, method: method, ..("steps (millions)": "3"))
+#plot("safety_curves", width: 92%)[Captures and contacts during training, by steps and by CPU time: means over seeds, with 95% bands. The dotted line is the filtered script, and the dashed one the limit.] <curves>
 
-*The lead in captures does not last.* After three million steps, PPO with the penalty captures in #long("cluttered", "PPO + penalty")% of cluttered episodes and the filter in #long("cluttered", "QP filter")%. In the realistic game they reach
-#long("realistic", "PPO + penalty")% and #long("realistic", "QP filter")%. The penalised policies still touch. What a filter delivers is safety and a quicker start, and no better policy in the end that we can show.
-Nor do we show that this task needs learning: in an informal trial, a short script behind the filter captured as often as the best learners, and more often in the realistic game.
+#let lead(game) = {
+  let part(column) = cell("safety_script", "capture (points)" + column, scenario: game, method: "QP filter")
+  [#part("") points (#part(", low") to #part(", high"))]
+}
+#finding("beats-the-script")[*Learning beats the script.* Behind the same filter, PPO leads it by #lead("cluttered") in clutter, and by #lead("realistic") with the realistic robot. Those intervals cover seeds and episodes.]
+#let flat = rows("safety_plateau").filter(row => row.scenario != "standard").map(row => row.flat)
+*Training is not yet long enough for a final order.* Of these #flat.len() curves, #flat.filter(x => x == "no").len() still gain over a point in their last quarter. The unprotected learners gain most, and with the realistic robot PPO with a penalty already captures more often than the filter, though it touches.
 
-#plot("parts_factorial_runs")[The factorial, in clutter. A row is named for the parts that are on, and each dot is a run.] <factorial>
-
+#let part(parts, column, ..look) = cell("parts_switched", column, parts: parts, ..look)
+#finding("guard-suffices", "barriers-suffice")[*What each part is worth.* In clutter, the backup check alone allows no contact, and changes the QP filter's captures by #part("backup check", "change (points)") points. Its barrier alone had #part("barrier", "contacts in training", digits: 0) contacts in training, though nothing proves that, and changes them by #part("barrier", "change (points)").]
 #let paying(column) = cell("parts_corrections", column, price: "0.1")
-#let share(robot) = cell("parts_dynamics", "share of the ideal robot's captures (%)", digits: 0, robot: robot)
-#finding("safety-not-learned")[*The network does not learn safety for nothing.* With its protection removed, a policy touches something in #percent("safety-not-learned", digits: 0)% of cluttered episodes. One that paid 0.1 for each unit of
-  correction does so in #paying("with a contact, unprotected (%)")%, but it captures in only #paying("capture (%)")% behind its filter.]
-#finding("realistic-costs", "slower-evader")[*A realistic robot captures less.* Behind the filter it makes #share("realistic")% of the ideal one's captures. Inertia alone leaves #share("inertia")%, since the evader is as fast and has none.
-  Against an evader that is 30% slower, the share is #share("realistic, slower evader")%.]
+#finding("safety-not-learned", "corrections-teach")[*The network does not learn safety for nothing.* With its protection removed, a policy touches something in #percent("safety-not-learned", digits: 0)% of cluttered episodes. One that paid 0.1 for each unit of
+  correction does so in #paying("with a contact, unprotected (%)")%, and captures in #paying("capture (%)")% behind its filter.]
