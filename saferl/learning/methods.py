@@ -22,6 +22,7 @@ from .constrained import LagrangianLearner
 from .cpo import CPOLearner
 from .ppo import PPOLearner, PPOSettings
 from .scaling import ActionBox, Normaliser, spread_biases
+from .watching import FilterWatch
 
 
 # %% ../../nbs/lib/learning/11_methods.ipynb #97e1b10f
@@ -156,6 +157,7 @@ def make_learner(
         return actor
 
     learner = learner_class(world, make_actor, settings, seed, device)
+    learner.env.watch = FilterWatch(world, learner.actor)
     if kind.projects:
         require_action_units(world)
     if method == "filter" and not learner.env.rehearse(lambda: complete(world).filtered, steps=1):

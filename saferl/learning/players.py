@@ -154,6 +154,7 @@ class TeamActor(Actor):
         self, features: int, actions: int, width: int = 64, members: int = 1, choices: int = 0
     ) -> None:
         nn.Module.__init__(self)
+        self.normaliser = self.box = None
         self.features, self.actions = features, actions
         self.members, self.choices = members, choices
         self.arguments = {"features": features, "actions": actions, "width": width}

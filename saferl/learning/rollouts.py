@@ -89,7 +89,7 @@ class ActorEnv(TrainingEnv):
         columns = own + (self._overview().shape[1] if self._overview else 0)
         self.critic_columns = slice(own, columns) if privileged else slice(0, actor.features)
         self._inputs = np.empty((steps + 1, world.num_envs, columns), np.float32)
-        self.watch = FilterWatch(world, actor)
+        self.watch: FilterWatch | None = None  # adds its columns to the learning curve
 
     def _encode(self, seen: Observation, indices: Any, out: np.ndarray | None = None) -> np.ndarray:
         overview = [self._overview()[indices]] if self._overview else []
@@ -131,7 +131,9 @@ class ActorEnv(TrainingEnv):
         for t in range(len(inputs) - 1):
             draws, kept = zip(*(draw(inputs[t]) for draw in drawers))
             within = np.minimum(np.maximum(np.concatenate(draws, axis=1), low), high)
-            seen, reward, done, _ = self.step(self.watch.execute(self._seen, within))
+            seen, reward, done, _ = self.step(
+                (self.watch or self.actor).execute(self._seen, within)
+            )
             self._look(self._note(seen), t + 1)
             records.append(kept)
             cut = done & ~self.outcome.terminated
@@ -142,8 +144,8 @@ class ActorEnv(TrainingEnv):
         return Rollout(inputs, by_part, rewards, costs, dones, cut, last_inputs)
 
     def recent_scores(self, steps: int) -> dict[str, float]:
-        ended = self.ended
-        return super().recent_scores(steps) | self.watch.scores(steps, ended)
+        watched = self.watch.scores(steps, self.ended) if self.watch else {}
+        return super().recent_scores(steps) | watched
 
     def rehearse(self, shown: Callable[[], bool], steps: int) -> bool:
         """Before training, play up to `steps` at random to see whether `shown` comes true."""

@@ -111,6 +111,7 @@ class BothActors(Actor):
 
     def __init__(self, actors: Mapping[str, Actor], views: Mapping[str, Any]) -> None:
         nn.Module.__init__(self)
+        self.normaliser = self.box = None
         self.sides, self.actors = list(actors), nn.ModuleList(actors.values())
         self._both = first, second = list(actors.values())
         sizes = [a.encode(take(views[side].sample(), None)).shape[1] for side, a in actors.items()]
