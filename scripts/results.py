@@ -52,6 +52,7 @@ def results() -> dict[str, object]:
     goal = table("benchmark_results", "method", "task").sort_index()
     ours, script = goal.loc["PPO behind the filter"], goal.loc["script behind the filter"]
     published = table("benchmark_published", "task", "method").loc["PointGoal1", "TRPO-PID"]
+    captures = table("safety_capture", "scenario", "method")["capture (%)"].map(bare).astype(float)
     chase = table("chase_results", "help", "method")["median NashConv (%)"]["none"]
     recordings = table("waypoints_paired", "a", "b")["change (%)"]
     gain = table("shift_gains", "scenario", "method").difference["slowest"]
@@ -61,9 +62,11 @@ def results() -> dict[str, object]:
         "rammed-steps": f"{audit.loc['all', 'steps (millions)']:.0f}",
         "rammed-contacts": audit.contacts["all"] or "none",
         "discs": pursuit.discs.unique().item(),
+        "steps": f"{pursuit.timesteps.max() / 1e6:g}",
+        "limit": pursuit.cost_limit.unique().item(),
         "seeds": pursuit.seed.nunique(),
         "safety-table": safety_table(),
-        "recommended": table("safety_advice", "scenario").method.drop_duplicates().item(),
+        "best": captures.xs("realistic")[["QP filter", "CBF-Beta", "BarrierNet"]].idxmax(),
         "goal-return": bare(ours["return"].PointGoal1),
         "goal-cost": bare(str(ours["cost"].PointGoal1)),
         "vases-return": bare(ours["return"].PointGoal2),

@@ -49,10 +49,10 @@ def test_no_mark_begins_a_line_of_prose():
     assert not re.findall(r"(?m)^<!--=[\w-]+-->.+", README)
 
 
-def test_the_tests_still_leave_the_barrier_methods_unranked():
-    advice = table("safety_advice", "scenario")
-    assert set(advice["ruled out"]) == {"none"}
-    assert set(advice["shown to tie"][["cluttered", "realistic"]]) == {"none"}
+def test_the_filter_still_leads_and_most_curves_still_rise():
+    assert table("safety_advice", "scenario")["ruled out"].tolist()[1:] == ["CBF-Beta"] * 2
+    flat = table("safety_plateau", "scenario").flat.drop("standard")
+    assert (flat == "no").mean() > 0.5
 
 
 def test_the_manual_leaves_results_to_the_readme_and_the_paper():

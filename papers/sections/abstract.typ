@@ -6,7 +6,7 @@
   from seconds to minutes on one core.
   #finding("ramming", "no-contact", "penalties-touch")[In simulation, no robot behind the filter runs into anything, whether it rams hazards for
     #cell("guarantee_robot", "steps (millions)", digits: 0, robot: "all") million steps or learns pursuit by any of three control-barrier methods. Tuned penalties, PPO-Lagrangian and CPO still touch.
-    Of the three, a plain QP filter learns best within our budget.]
+    Of the three, a plain QP filter captures most often within our budget.]
   #finding("chase-nash", "chase-turns", "oracle-closes-the-gap")[We then measure self-play against ground truth. On a chase that we solve numerically, learning simultaneously leaves a median
     #percent("chase-nash", digits: 0)% of the game's value to a best response, and taking turns #percent("chase-turns", digits: 0)%. With the solver's help, taking turns leaves only #percent("oracle-closes-the-gap", digits: 0)%.]
   #finding("attack-sees-through")[In a partially observed arena, a learned attack still gains a mean of #claimed("arena-near", digits: 2) in capture rate against our best players.]

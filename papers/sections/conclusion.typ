@@ -22,7 +22,7 @@ We had predicted at most 35% for AMS-DRL and PSRO, and widened that bound when P
 
 = Conclusion
 
-#finding("ramming", "no-contact")[With a true model and declared faults, a robot can learn with no contact at all, by any of three barrier methods, of which the simplest learned best.]
+#finding("ramming", "no-contact")[With a true model and declared faults, a robot can learn with no contact at all, by any of three barrier methods, of which the simplest captured most often.]
 #finding("chase-nash", "oracle-closes-the-gap")[Self-play came nearer to an equilibrium when both sides learned at once, and taking turns came nearest with real best responses to train against, but only a best response can tell how near.]
 In every study, a cheap control explained much of what had looked like learning: a recovery from stalls, a solver's help, a shield, a tuned baseline, an observer. We suggest running such controls first, and proving safety so that it need not be traded.
 `make paper` rebuilds this document from the stored runs, `make verify` checks its claims, and `make reproduce` retrains everything.
