@@ -46,7 +46,7 @@ def test_editing_a_parameters_cell_changes_neither_a_study_nor_the_demo(tmp_path
     assert main(["demo"]) == 0
     [(notebook, given)] = asked
     assert set(given) == set(notebook.config.model_fields)
-    assert (given["timesteps"], given["margin"]) == (1_000_000, 0.0)
+    assert (given["timesteps"], given["margin"]) == (500_000, 0.0)
 
 
 def test_a_methods_setting_may_differ_by_scenario(tmp_path):
