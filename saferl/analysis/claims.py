@@ -149,6 +149,8 @@ def _two_levels(claim: Claim, own: pd.DataFrame, rivals: pd.DataFrame | None) ->
     rows, columns = pd.concat(both), list(dict.fromkeys(["scenario", *claim.shared]))
     rows["seed"], rival = rows[claim.unit], None if rivals is None else "rival"
     seeds = set.intersection(*(set(part[claim.unit]) for part in both))
+    if len(seeds) > 1:  # a run that is missing takes its rival's with it
+        rows = rows[rows.seed.isin(seeds)]
     estimate = crossed_interval(rows, "score", columns, "own", rival, "weight")
     return tuple(estimate), len(seeds) * bool(np.isfinite(estimate.value))
 

@@ -115,7 +115,7 @@ def test_a_rerun_is_judged_by_the_bounds_and_by_the_published_figures(checkout):
     assert re.search("reproduced +no-contact", str(report)) and "supported" not in str(report)
 
     seal(checkout / "mine/safety/standard/cbf-beta/seed-2", train_collisions=1)
-    for run in (checkout / "mine/safety/realistic/lagrangian").glob("seed-*"):
+    for run in (checkout / "mine/safety/realistic/lagrangian").glob("seed-[1-9]*"):
         seal(run, success=0.0)  # the filter still leads, but by far more than was published
     findings = verify(Path("mine")).findings
     assert findings["no-contact"].status == findings["realistic-lead"].status == "not reproduced"
