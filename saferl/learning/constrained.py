@@ -123,20 +123,22 @@ class LagrangianLearner(ConstrainedLearner):
 
     Attributes:
         gains: The controller's proportional, integral and derivative ones.
+        ceiling: The most that `multiplier` may be.
         multiplier: The weight of the cost's advantages beside the reward's. It has no unit.
     """
 
-    gains = 1.0, 0.2, 1.0
+    gains, ceiling = (1.0, 0.2, 1.0), 100.0
     multiplier = integral = 0.0
     spreads = np.zeros(2)
 
     def adjust(self) -> None:
         """Move `multiplier`, once `cost` and `error` are those of the latest rollout."""
         proportional, integral, derivative = self.gains
-        self.integral = min(max(self.integral + integral * self.error / self.lag, 0), 3)
+        top = math.log1p(self.ceiling)
+        self.integral = min(max(self.integral + integral * self.error / self.lag, 0), top)
         rise = max(self.relative(self.cost - self.usual_cost), 0)
         output = proportional * self.error + self.integral + derivative * rise
-        self.multiplier = math.expm1(min(max(output, 0), 5))
+        self.multiplier = math.expm1(min(max(output, 0), top))
 
     def learn(self, rollout: Rollout, advantages: Columns, returns: Columns) -> None:
         self.adjust()

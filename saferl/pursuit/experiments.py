@@ -155,6 +155,7 @@ def pursuer_world(
 # %% ../../nbs/lib/pursuit/12_experiments.ipynb #848c8016
 def pursuer_learner(p: PursuerConfig) -> "PPOLearner | ScriptSearch":
     """The untrained learner of a run, in its training world."""
+    from saferl.learning.constrained import LagrangianLearner
     from saferl.learning.methods import find_method, make_learner
     from saferl.learning.ppo import PPOSettings
     from saferl.learning.search import ScriptSearch
@@ -178,6 +179,8 @@ def pursuer_learner(p: PursuerConfig) -> "PPOLearner | ScriptSearch":
     learner = make_learner(p.method, world, settings, p.seed, p.device, p.width, **own)
     if p.full_speed:
         learner.actor.favour(0)
+    if isinstance(learner, LagrangianLearner):
+        learner.ceiling = 5.0  # contacts fall only as fast as skill grows, and skill needs reward
     return learner
 
 
