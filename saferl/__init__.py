@@ -6,25 +6,45 @@
 __all__ = []
 
 # %% ../nbs/lib/00_package.ipynb #893329e6
+import re
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-
-import lazy_loader
+from typing import Any
 
 # %% ../nbs/lib/00_package.ipynb #8703fffb
 __version__ = "0.1.0"
 
+
+def _lazy(package: str, homes: Mapping[str, str]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """A package's `__getattr__` and `__dir__`. `homes` has each name's module, if it is in one."""
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        module = import_module(f"{package}.{homes[name] or name}")
+        return getattr(module, name) if homes[name] else module
+
+    return find, lambda: sorted({*homes, *vars(sys.modules[package])})
+
+
 if __name__ == "saferl":
-    __getattr__, __dir__, _offered = lazy_loader.attach_stub(__name__, __file__)
-    __all__ = [name for name in _offered if not Path(__file__).with_name(name).is_dir()]
+    _stub = Path(__file__).with_suffix(".pyi").read_text()
+    _homes = {name: home for home, name in re.findall(r"from \.(\S*) import \(?\s*(\w+)", _stub)}
+    __getattr__, __dir__ = _lazy(__name__, _homes)
+    __all__ = sorted(name for name, home in _homes.items() if home)
 
 # %% ../nbs/lib/00_package.ipynb #b489037e
+_TASKS = {"Pursuit": "pursuit", "Traffic": "driving", "Town": "town", "Barn": "barn"}
+
 if __name__ == "saferl" and find_spec("gymnasium"):
     import gymnasium
 
     from saferl.safety_gym.ids import TIME_LIMITS
 
-    for _task, _package in {"Pursuit": "pursuit", "Traffic": "driving", "Town": "town"}.items():
+    for _task, _package in _TASKS.items():
         gymnasium.register(
             f"saferl/{_task}-v0",
             entry_point=f"saferl.{_package}.envs:make_env",

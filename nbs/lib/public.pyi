@@ -1,4 +1,4 @@
-"""The supported names. lazy_loader imports each when it is first used."""
+"""The supported names. Each is imported when it is first used."""
 
 from saferl.analysis.estimates import bootstrap_interval as bootstrap_interval
 from saferl.analysis.estimates import iqm as iqm

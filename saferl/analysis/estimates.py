@@ -36,8 +36,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from ..core.checks import require_range
-from ..core.errors import InputError, unknown, warn
+from ..core.errors import InputError, require_range, unknown, warn
 
 
 # %% ../../nbs/lib/analysis/01_estimates.ipynb #2dabd2b0

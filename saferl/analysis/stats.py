@@ -59,8 +59,7 @@ from saferl.analysis.estimates import (
     probability_of_improvement,
     seeds_for_power,
 )
-from ..core.checks import require_range
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, require_range, unknown
 
 _all_ = [
     bootstrap_interval,

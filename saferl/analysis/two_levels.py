@@ -13,8 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .estimates import MAX_DRAWS, Estimate, t_margin
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 
 
 # %% ../../nbs/lib/analysis/02_two_levels.ipynb #fc8b23cc

@@ -15,18 +15,16 @@ __all__ = [
     "Share",
     "refusal",
     "checked",
-    "require_range",
 ]
 
 # %% ../../nbs/lib/core/01_checks.ipynb #ac21194a
 import contextlib
 import functools
 import inspect
-import numbers
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, validate_call
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, validate_call
 from pydantic.dataclasses import dataclass
 
 from .errors import InputError, unknown
@@ -94,33 +92,3 @@ def checked(target: _Target) -> _Target:
     made: Any = dataclass(target, config=config, frozen=True)
     made.__init__ = _refusing(made.__init__, list(inspect.signature(made).parameters))
     return made
-
-
-# %% ../../nbs/lib/core/01_checks.ipynb #b0c27987
-@functools.lru_cache(maxsize=256)
-def _interval(low: float, high: float | None, ends: str) -> TypeAdapter:
-    limits: dict[str, Any] = {"ge" if ends[0] == "[" else "gt": low}
-    limits |= {"allow_inf_nan": False} if high is None else {"le" if ends[1] == "]" else "lt": high}
-    return TypeAdapter(Annotated[float, Field(**limits)])
-
-
-def require_range(
-    low: float, high: float | None = None, /, ends: str = "[]", whole: bool = False, **values: Any
-) -> None:
-    """Raise an `InputError` unless each of `values` is a number from `low` to `high`.
-
-    Args:
-        low: The lower limit.
-        high: The upper limit. Without one, any finite number will do; `math.inf` admits infinity.
-        ends: Which limits are allowed themselves, as an interval is written: "[]", "(]" or "()".
-        whole: Whether only integers are allowed.
-        **values: The numbers, under the names by which the user knows them.
-    """
-    kind, words = (numbers.Integral, "a whole number") if whole else (numbers.Real, "a number")
-    for name, value in values.items():
-        if not isinstance(value, kind) or isinstance(value, bool):
-            raise InputError(f"{name} should be {words}, but is {value!r}.")
-        try:
-            _interval(low, high, ends).validate_python(value)
-        except ValidationError as error:
-            raise refusal(error, [name]) from None

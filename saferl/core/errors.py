@@ -11,6 +11,7 @@ __all__ = [
     "RunBusyError",
     "unknown",
     "require_known",
+    "require_range",
     "some",
     "warn",
 ]
@@ -18,8 +19,11 @@ __all__ = [
 # %% ../../nbs/lib/core/00_errors.ipynb #b5ba4d89
 import difflib
 import inspect
+import math
+import numbers
 import warnings
 from collections.abc import Collection, Iterable
+from typing import Any
 
 
 # %% ../../nbs/lib/core/00_errors.ipynb #df864fa6
@@ -80,6 +84,35 @@ def require_known(kind: str, name: str, known: Collection[str]) -> str:
     if name not in known:
         raise unknown(kind, name, known)
     return name
+
+
+# %% ../../nbs/lib/core/00_errors.ipynb #f5199860
+def require_range(
+    low: float, high: float | None = None, /, ends: str = "[]", whole: bool = False, **values: Any
+) -> None:
+    """Raise an `InputError` unless each of `values` is a number from `low` to `high`.
+
+    Args:
+        low: The lower limit.
+        high: The upper limit. Without one, any finite number will do; `math.inf` admits infinity.
+        ends: Which limits are allowed themselves, as an interval is written: "[]", "(]" or "()".
+        whole: Whether only integers are allowed.
+        **values: The numbers, under the names by which the user knows them.
+    """
+    kind, words = (numbers.Integral, "a whole number") if whole else (numbers.Real, "a number")
+    value: Any
+    for name, value in values.items():
+        if not isinstance(value, kind) or isinstance(value, bool):
+            wanted = words
+        elif high is None and not -math.inf < value < math.inf:
+            wanted = "a finite number"
+        elif not (value >= low if ends[0] == "[" else value > low):
+            wanted = f"greater than{' or equal to' * (ends[0] == '[')} {low:.15g}"
+        elif high is not None and not (value <= high if ends[1] == "]" else value < high):
+            wanted = f"less than{' or equal to' * (ends[1] == ']')} {high:.15g}"
+        else:
+            continue
+        raise InputError(f"{name} should be {wanted}, but is {value!r}.")
 
 
 # %% ../../nbs/lib/core/00_errors.ipynb #09637df7

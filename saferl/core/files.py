@@ -27,8 +27,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from .errors import InputError, RunError
 
 
@@ -96,6 +94,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 def to_text(raw: bytes) -> str:
     """UTF-8, UTF-16, UTF-32 or Windows-1252 as text, with a plain newline for each line end."""
+    import chardet  # which a robot that only runs the filter does without
+
     found = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)
     return io.TextIOWrapper(io.BytesIO(raw), found["encoding"], "replace").read()
 

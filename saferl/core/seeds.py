@@ -10,6 +10,7 @@ __all__ = [
     "derive",
     "unit_interval",
     "EpisodeSeeds",
+    "place_in_stream",
     "learner_seed",
     "open_interval",
     "Noise",
@@ -63,6 +64,16 @@ class EpisodeSeeds:
 
     def __getitem__(self, episodes: ArrayLike) -> np.ndarray:
         return derive(self.key, episodes)
+
+
+# %% ../../nbs/lib/core/06_seeds.ipynb #292e325d
+def place_in_stream(seeds: ArrayLike) -> np.ndarray:
+    """A uint64 for each of the `seeds`, which goes up by one from each episode to the next."""
+    z = np.atleast_1d(seeds).astype(np.uint64)
+    for shift, factor in ((31, 0x94D049BB133111EB), (27, 0xBF58476D1CE4E5B9), (30, int(STRIDE))):
+        z = z ^ (z >> np.uint64(shift)) ^ (z >> np.uint64(2 * shift))
+        z = z * np.uint64(pow(factor, -1, 2**64))
+    return z
 
 
 # %% ../../nbs/lib/core/06_seeds.ipynb #e387d30f

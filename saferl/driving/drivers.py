@@ -19,8 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import require_range
-from ..core.errors import InputError, require_known
+from ..core.errors import InputError, require_known, require_range
 from ..core.jit import inline, jit
 from ..core.seeds import derive
 from .bicycle import pedal

@@ -25,8 +25,8 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import Field
 
-from ..core.checks import NonNegative, Size, checked, require_range
-from ..core.errors import InputError
+from ..core.checks import NonNegative, Size, checked
+from ..core.errors import InputError, require_range
 from ..core.jit import Record, inline
 from ..core.protocols import Outcome, World
 from .bicycle import Pair, pedal

@@ -15,8 +15,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from ..core.checks import require_range
-from ..core.errors import InputError, RunError, require_known
+from ..core.errors import InputError, RunError, require_known, require_range
 from ..core.protocols import Game, Outcome, take
 from .gym import FIRST, WorldEnv, checked_render_mode
 from .schedule import Schedule, final_info

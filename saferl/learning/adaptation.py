@@ -13,7 +13,7 @@ from typing import Any
 
 from torch import nn
 
-from ..core.checks import require_range
+from ..core.errors import require_range
 from ..core.protocols import Learner, World
 from .actors import Actor, count_actions, count_features, deterministic_actor
 from .ppo import PPOLearner, PPOSettings

@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 import torch
 
 import saferl
-from ..core.checks import require_range
-from ..core.errors import InputError, RunError
+from ..core.errors import InputError, RunError, require_range
 from ..core.files import cannot_write, checksum, read_json, write_atomically, write_json
 from ..core.protocols import Learner, World
 from .agents import pack, unpack

@@ -17,8 +17,8 @@ from gymnasium import spaces
 from pydantic import Field
 from stable_baselines3 import DDPG, TD3
 
-from ..core.checks import Count, NonNegative, Real, Share, Size, checked, require_range
-from ..core.errors import InputError, require_known
+from ..core.checks import Count, NonNegative, Real, Share, Size, checked
+from ..core.errors import InputError, require_known, require_range
 from ..core.protocols import World
 from ..kernels.fused import FusedUpdate
 from .actors import count_actions, count_features, deterministic_actor

@@ -26,8 +26,8 @@ from pydantic import Field
 from stable_baselines3.common.utils import set_random_seed
 from torch import Tensor
 
-from ..core.checks import Count, NonNegative, Share, checked, require_range
-from ..core.errors import InputError, RunError
+from ..core.checks import Count, NonNegative, Share, checked
+from ..core.errors import InputError, RunError, require_range
 from ..core.protocols import World
 from ..kernels.gradients import ClippedAdam, CompiledCritic, Losses, compilable
 from .actors import Actor

@@ -17,8 +17,7 @@ from typing import Any
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
-from ..core.checks import require_range
-from ..core.errors import InputError, RunError
+from ..core.errors import InputError, RunError, require_range
 from ..core.files import read_json, write_atomically
 from ..core.progress import Interrupted, deferring_interrupts, progress_bar
 from ..core.protocols import Learner, World

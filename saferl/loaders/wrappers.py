@@ -29,8 +29,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ..core.checks import Count, checked, require_range
-from ..core.errors import InputError
+from ..core.checks import Count, checked
+from ..core.errors import InputError, require_range
 from ..envs.gym_world import Gauge, mask_velocity
 
 

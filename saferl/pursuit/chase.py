@@ -29,8 +29,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..core.checks import require_range
-from ..core.errors import require_known
+from ..core.errors import require_known, require_range
 from ..core.jit import inline, jit, record_type
 from ..core.protocols import Outcome
 from .game import MAX_GAMES, arena_frame, checked_actions

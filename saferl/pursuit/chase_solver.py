@@ -22,8 +22,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import Record, cached, inline, jit, record_type
 from saferl.pursuit.chase import (
     CAPTURE,

@@ -16,8 +16,7 @@ from gymnasium import spaces
 from PIL import Image, ImageDraw
 
 from ..analysis.figures import colour
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.protocols import Observation, Outcome
 from .control import WALLS
 from .inertial import InertialPursuer

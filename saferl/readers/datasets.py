@@ -20,8 +20,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from ..core.checks import require_range
-from ..core.errors import InputError, unknown, warn
+from ..core.errors import InputError, require_range, unknown, warn
 from ..core.files import to_text
 from .sheets import Sheet, key, read_sheet
 

@@ -22,8 +22,7 @@ from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..core.checks import require_range
-from ..core.errors import InputError, UnknownNameError
+from ..core.errors import InputError, UnknownNameError, require_range
 from ..core.parameters import Config
 from ..core.protocols import Policy, World
 
@@ -62,6 +61,8 @@ class Experiment:
         labels: For each method, its printed name and its colour in figures.
         quick_scenarios: The most scenarios that the quick profile keeps; by default all.
         config: The model of its parameters. Without one, they are those of the notebook's cell.
+        episodes: `episodes(parameters)` returns how many episodes an evaluation plays by default,
+            given the run's parameters with the overrides. It suits a world with a list of them.
 
     Examples:
         >>> from saferl import Experiment, GymWorld
@@ -89,6 +90,7 @@ class Experiment:
     labels: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     quick_scenarios: int | None = None
     config: type[Config] = Config
+    episodes: Callable[[Mapping[str, Any]], int] | None = None
 
     def __post_init__(self) -> None:
         for name in ("parameters", "depends_on", "may_change"):

@@ -71,7 +71,8 @@ from saferl.runs.provenance import (
 def data_files(path: Path) -> list[Path]:
     """The file `path`, or the tables directly in that folder, or else its XML files, by name.
 
-    A folder that holds OpenDRIVE maps gives those and its XML files.
+    A folder that holds OpenDRIVE maps gives those and its XML files. One that holds BARN's worlds
+    gives those and their paths.
     """
     if not path.is_dir():
         return [path]
@@ -80,6 +81,8 @@ def data_files(path: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     found = [p for p in found if not p.name.startswith((".", "~$"))]
+    if worlds := [p for p in found if p.suffix == ".world"]:
+        return worlds + sorted([*path.glob("path_*.npy"), *path.glob("path_files/path_*.npy")])
     if any(p.suffix.lower() == ".xodr" for p in found):
         return [p for p in found if p.suffix.lower() in (".xodr", ".xml")]
     tables = [p for p in found if p.suffix.lower() in (".csv", ".tsv", ".txt")]

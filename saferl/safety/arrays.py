@@ -17,8 +17,7 @@ __all__ = [
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 
 # %% ../../nbs/lib/safety/00_arrays.ipynb #f3865d9b
 MAX_COORDINATE = 1e5  # m; further out, float64 cannot resolve the margins that the proofs use

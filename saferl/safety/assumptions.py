@@ -21,8 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from .arrays import floats, require_positive, vectors
 from .hazards import Hazard, Shape, checked_distance
 from .qp import MAX_VARIABLES

@@ -8,6 +8,7 @@ __all__ = [
     "Fleet",
     "Surroundings",
     "Backup",
+    "replace_action",
     "carried_over",
     "read_inputs",
     "read_scans",
@@ -173,6 +174,13 @@ class Backup:
 
 
 # %% ../../nbs/lib/safety/21_backup.ipynb #f8fa0317
+def replace_action(fleet: Fleet, actions: np.ndarray) -> None:
+    """Put these `actions` (n x inputs) in the place of the last call's, and drop their proofs."""
+    waiting = fleet.queue if fleet.queue.shape[1] else fleet.past
+    waiting[:, -1:] = actions[:, None]
+    fleet.memory["kept"] = fleet.monitor["started"] = fleet.monitor["proved"] = 0
+
+
 def carried_over(old: Fleet, backup: Backup) -> Fleet:
     """The `old` memory, for use with a new `backup`."""
     fresh = backup.fleet(len(old.queue))
@@ -216,13 +224,21 @@ def read_inputs(backup: Backup, state: ArrayLike, command: ArrayLike) -> tuple[A
     return states, commands, single
 
 
-def read_scans(backup: Backup, scan: ArrayLike, robots: int) -> np.ndarray:
-    """The ranges of one scan for each of the `robots`."""
+def read_scans(
+    backup: Backup, scan: ArrayLike, robots: int, taken: ArrayLike | None = None
+) -> np.ndarray:
+    """The ranges of one scan for each of the `robots`, and then where and when it was `taken`."""
     if (lidar := backup.settings.lidar) is None:
         raise InputError("A scan was given, but the filter has no lidar. Build it with lidar=.")
     if len(ranges := lidar.readings(scan)) != robots:
         raise InputError(f"There are {robots} states and {len(ranges)} scans. Give one for each.")
-    return ranges
+    if taken is None:
+        return ranges
+    taken = np.atleast_2d(vectors("taken", taken, 4))
+    if len(taken) != robots or (taken[:, 3] < 0).any() or np.abs(taken).max() > MAX_COORDINATE:
+        raise InputError("taken must be x, y, heading and an age of at least 0, for each scan.")
+    # An age of exactly 0 would say that this pose has the very error of the state's.
+    return np.column_stack([ranges, taken[:, :3], taken[:, 3].clip(1e-9)])
 
 
 # %% ../../nbs/lib/safety/21_backup.ipynb #7feb5764

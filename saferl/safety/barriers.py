@@ -29,8 +29,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import inline, jit
 from .arrays import MAX_COORDINATE, require_precision, vectors
 from .hazards import Hazard, Shape, clearances, hazard_list

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.files import to_text
 from .arrays import require_positive
 

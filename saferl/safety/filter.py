@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from .arrays import vectors
 from saferl.safety.backup import (
     NO_SCAN,
@@ -26,6 +25,7 @@ from saferl.safety.backup import (
     filter_batch,
     read_inputs,
     read_scans,
+    replace_action,
     scan_points,
     warm_up,
 )
@@ -186,6 +186,7 @@ class SafetyFilter:
         command: ArrayLike,
         hazards: Iterable[Hazard] | Hazard | None = None,
         scan: ArrayLike | None = None,
+        taken: ArrayLike | None = None,
     ) -> Filtered:
         """Filter one step's command.
 
@@ -196,13 +197,15 @@ class SafetyFilter:
                 call, and for every robot of a batch.
             scan: The lidar's ranges, taken at this state (n x beams for a batch), or None if no
                 new scan has come.
+            taken: For a scan that is older than the state: the robot's x, y and heading when it
+                was taken, and its age in s.
 
         Returns:
             The `action` to carry out and the `Status`, or a batch of each.
         """
         backup, fleet = self._backup or self._set_up(), self._fleet
         states, actions, single = read_inputs(backup, state, command)
-        ranges = NO_SCAN if scan is None else read_scans(backup, scan, len(states))
+        ranges = NO_SCAN if scan is None else read_scans(backup, scan, len(states), taken)
         if fleet is None or len(fleet.queue) != len(states):
             fleet = self._start(backup, len(states))
         status = filter_batch(backup, fleet, states, actions, hazards, ranges)
@@ -236,6 +239,30 @@ class SafetyFilter:
                 part[chosen] = 0
             _prime(fleet, chosen, clear, self._brake_fault)
         self._backup or self._set_up()
+
+    def overrule(self, action: ArrayLike) -> None:
+        """Say that the motors were sent something else than the last call's action.
+
+        Nothing is promised for that step, and the next state is not held against the bounds.
+
+        Args:
+            action: What they were sent, or a batch of that.
+        """
+        if self._fleet:
+            sent = vectors("action", action, len(self.robot.limits[0])).clip(*self.robot.limits)
+            replace_action(self._fleet, np.atleast_2d(sent))
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        """All that it remembers of its robots, for a checkpoint."""
+        return {k: v.copy() for k, v in self._fleet._asdict().items()} if self._fleet else {}
+
+    def load_state_dict(self, state: dict[str, np.ndarray]) -> None:
+        """Go back to what a filter with the same settings remembered.
+
+        Args:
+            state: What its `state_dict` gave.
+        """
+        self._fleet = Fleet(**{k: v.copy() for k, v in state.items()}) if state else None
 
     @property
     def reason(self) -> str:

@@ -35,8 +35,7 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import median_filter
 from scipy.optimize import least_squares
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import Record, inline, jit, kernel
 from .arrays import vectors
 from .backup import Backup

@@ -24,12 +24,12 @@ __all__ = [
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import NonNegative, Positive, Real, checked, require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import inline, jit
 from .arrays import floats, require_precision
 from saferl.safety.pieces import (
@@ -141,6 +141,20 @@ class Shape(Hazard):
         return type(hazard).distance is Shape.distance
 
 
+# %% ../../nbs/lib/safety/04_hazards.ipynb #9032218f
+class _Solid(Shape):
+    def __post_init__(self) -> None:
+        for name, given in vars(self).items():
+            value = given.item() if isinstance(given, np.ndarray) and given.size == 1 else given
+            if name in ("radius", "width", "depth", "height"):
+                require_range(0, ends="(]", **{name: value})
+            elif name in ("x", "y", "z", "angle", "speed"):
+                require_range(0 if name == "speed" else -math.inf, **{name: value})
+            else:  # a subclass's own
+                continue
+            vars(self)[name] = float(value)
+
+
 # %% ../../nbs/lib/safety/04_hazards.ipynb #1de26118
 @inline
 def disc_distance(x: float, y: float, cx: float, cy: float, r: float) -> tuple[float, float, float]:
@@ -152,8 +166,8 @@ def disc_distance(x: float, y: float, cx: float, cy: float, r: float) -> tuple[f
     return span - r, (x - cx) * inverse, (y - cy) * inverse
 
 
-@checked
-class Disc(Shape):
+@dataclass(frozen=True)
+class Disc(_Solid):
     """A round obstacle. To a robot in three dimensions it is a pillar.
 
     Args:
@@ -170,10 +184,10 @@ class Disc(Shape):
         (array([4.]), array([[0.6, 0.8]]))
     """
 
-    x: Real
-    y: Real
-    radius: Positive
-    speed: NonNegative = 0.0
+    x: float
+    y: float
+    radius: float
+    speed: float = 0.0
 
     def pieces(self) -> np.ndarray:
         return np.array([(POINT, self.speed, self.radius, self.x, self.y, 0, 0, 0, 0, 0, 0)], float)
@@ -182,7 +196,7 @@ class Disc(Shape):
 # %% ../../nbs/lib/safety/04_hazards.ipynb #01c39d72
 @inline
 def wall_distance(
-    x: Real, y: float, width: float, height: float, wall: int
+    x: float, y: float, width: float, height: float, wall: int
 ) -> tuple[float, float, float]:
     """The signed distance to a wall (0 east, 1 west, 2 north, 3 south), and its gradient."""
     inward = 1.0 if wall % 2 else -1.0
@@ -191,8 +205,8 @@ def wall_distance(
     return height / 2 + inward * y, 0.0, inward
 
 
-@checked
-class Arena(Shape):
+@dataclass(frozen=True)
+class Arena(_Solid):
     """Four walls round a rectangle that is centred on the origin. The robot stays inside.
 
     Args:
@@ -206,8 +220,8 @@ class Arena(Shape):
         array([[1., 9., 2., 4.]])
     """
 
-    width: Positive
-    height: Positive
+    width: float
+    height: float
 
     def pieces(self) -> np.ndarray:
         x, y = self.width / 2, self.height / 2
@@ -216,8 +230,8 @@ class Arena(Shape):
 
 
 # %% ../../nbs/lib/safety/04_hazards.ipynb #eb980648
-@checked
-class Box(Shape):
+@dataclass(frozen=True)
+class Box(_Solid):
     """A rectangle. To a robot in three dimensions it is a pillar.
 
     Args:
@@ -235,12 +249,12 @@ class Box(Shape):
         array([2.])
     """
 
-    x: Real
-    y: Real
-    width: Positive
-    height: Positive
-    angle: Real = 0.0
-    speed: NonNegative = 0.0
+    x: float
+    y: float
+    width: float
+    height: float
+    angle: float = 0.0
+    speed: float = 0.0
 
     def pieces(self) -> np.ndarray:
         sides = self.width / 2, self.height / 2, math.inf
@@ -249,8 +263,8 @@ class Box(Shape):
 
 
 # %% ../../nbs/lib/safety/04_hazards.ipynb #85f9b164
-@checked
-class Cuboid(Shape):
+@dataclass(frozen=True)
+class Cuboid(_Solid):
     """An upright box in three dimensions.
 
     Args:
@@ -271,14 +285,14 @@ class Cuboid(Shape):
         array([2.])
     """
 
-    x: Real
-    y: Real
-    z: Real
-    width: Positive
-    depth: Positive
-    height: Positive
-    angle: Real = 0.0
-    speed: NonNegative = 0.0
+    x: float
+    y: float
+    z: float
+    width: float
+    depth: float
+    height: float
+    angle: float = 0.0
+    speed: float = 0.0
     dims = 3
 
     def pieces(self) -> np.ndarray:
@@ -288,8 +302,8 @@ class Cuboid(Shape):
 
 
 # %% ../../nbs/lib/safety/04_hazards.ipynb #9ec5a134
-@checked
-class Ball(Shape):
+@dataclass(frozen=True)
+class Ball(_Solid):
     """A ball in three dimensions.
 
     Args:
@@ -306,11 +320,11 @@ class Ball(Shape):
         array([1.5])
     """
 
-    x: Real
-    y: Real
-    z: Real
-    radius: Positive
-    speed: NonNegative = 0.0
+    x: float
+    y: float
+    z: float
+    radius: float
+    speed: float = 0.0
     dims = 3
 
     def pieces(self) -> np.ndarray:

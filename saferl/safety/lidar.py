@@ -12,8 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import record_type
 from .arrays import floats, require_precision
 from .bodies import circle_sides, crossings, polygon_sides

@@ -28,8 +28,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import inline, jit
 from .arrays import batched, require_positive, vectors
 from .bodies import checked_footprint

@@ -245,7 +245,7 @@ def _remember(scans: Record, speed: float) -> None:
     s, scans.count = order[place] if place < count else count, max(count, place + 1)
     for other in range(place, 1, -1):
         order[other] = order[other - 1]
-    order[1], scans.age[s] = s, 0.0
+    order[1], scans.age[s] = s, scans.age[0]
     scans.x[s], scans.y[s], scans.heading[s] = scans.x[0], scans.y[0], scans.heading[0]
     for b in range(_WIDTH):
         scans.free[s, b], scans.hit[s, b] = scans.free[0, b], scans.hit[0, b]
@@ -254,7 +254,10 @@ def _remember(scans: Record, speed: float) -> None:
 # %% ../../nbs/lib/safety/16_scans.ipynb #870a1edd
 @kernel
 def take_scan(setup: Record, extras: Extras, beams: np.ndarray, ranges: np.ndarray) -> bool:
-    """Move the memory on by a step, with new `ranges` if there are any. False if it is blind."""
+    """Move the memory on by a step, with new `ranges` if there are any. False if it is blind.
+
+    After the ranges may come the robot's x, y and heading when they were taken, and their age.
+    """
     scans, lidar, state = extras.scans, extras.lidar, extras.state
     heading = state[setup.heading] if setup.heading >= 0 else 0.0
     if scans.started:
@@ -264,8 +267,11 @@ def take_scan(setup: Record, extras: Extras, beams: np.ndarray, ranges: np.ndarr
         scans.started, scans.stale = True, np.inf
     for s in range(_KEPT + 1):
         scans.age[s] += setup.dt
+    x, y, age = state[0], state[1], 0.0
+    if len(ranges) > len(beams):
+        x, y, heading, age = ranges[-4], ranges[-3], ranges[-2], ranges[-1]
     cos, sin, scans.unseen = math.cos(heading), math.sin(heading), False
-    x, y = state[0] + lidar.x * cos - lidar.y * sin, state[1] + lidar.x * sin + lidar.y * cos
+    x, y = x + lidar.x * cos - lidar.y * sin, y + lidar.x * sin + lidar.y * cos
     heading = (heading + lidar.yaw) % math.tau
     if len(ranges) and _read(setup, extras, beams, ranges, (x, y, heading)):
         shows = False
@@ -276,10 +282,10 @@ def take_scan(setup: Record, extras: Extras, beams: np.ndarray, ranges: np.ndarr
         for b in range(_WIDTH - SECTORS):  # each entry is the least of four earlier ones
             for row in (scans.free[0], scans.hit[0]):
                 row[SECTORS + b] = min(row[4 * b], row[4 * b + 1], row[4 * b + 2], row[4 * b + 3])
-        scans.x[0], scans.y[0], scans.heading[0], scans.age[0] = x, y, heading, 0.0
+        scans.x[0], scans.y[0], scans.heading[0], scans.age[0] = x, y, heading, age
         scans.count = max(scans.count, 1)
         if shows:
-            scans.stale = 0.0
+            scans.stale = age
             _remember(scans, lidar.speed)
     return scans.stale <= lidar.timeout + 1e-9
 

@@ -7,13 +7,12 @@ __all__ = ["SETUP", "SLACK", "CRAWL", "FilterSettings", "require_provable", "tun
 
 # %% ../../nbs/lib/safety/12_settings.ipynb #fce84e8c
 import math
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from ..core.checks import Fraction, NonNegative, checked, require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import record_type
 from .assumptions import MAX_STOP, Envelope, probe_robot
 from .bodies import nearest_on, polygon_sides
@@ -23,25 +22,35 @@ from .robots import Robot, compiled_model, half_width_of
 
 
 # %% ../../nbs/lib/safety/12_settings.ipynb #94bf385c
-@checked
+@dataclass(frozen=True)
 class FilterSettings:
     """The settings of a filter, checked."""
 
-    gamma: Fraction = 0.2
-    margin: NonNegative = 0.0
+    gamma: float = 0.2
+    margin: float = 0.0
     recovery: bool = True
     steering: bool = True
     lidar: Lidar | None = None
     delay: Any = 0  # steps, or the least and the most
-    position_error: NonNegative = 0.0
-    heading_error: Annotated[NonNegative, Field(le=0.5)] = 0.0
-    brake_error: Annotated[NonNegative, Field(le=0.9)] = 0.0
-    lag: NonNegative = 0.0
-    velocity_error: NonNegative = 0.0
+    position_error: float = 0.0
+    heading_error: float = 0.0
+    brake_error: float = 0.0
+    lag: float = 0.0
+    velocity_error: float = 0.0
     eager_recovery: bool = False  # standing in front of a hazard is a stall, whatever is asked
     free_detours: bool = False  # a detour may be faster than the command
 
     def __post_init__(self) -> None:
+        require_range(0, 1, "(]", gamma=self.gamma)
+        require_range(0, margin=self.margin, position_error=self.position_error)
+        require_range(0, lag=self.lag, velocity_error=self.velocity_error)
+        require_range(0, 0.5, heading_error=self.heading_error)
+        require_range(0, 0.9, brake_error=self.brake_error)
+        for name in ("recovery", "steering"):
+            if (value := getattr(self, name)) not in (True, False):
+                raise InputError(f"{name} should be true or false, but is {value!r}.")
+        if not isinstance(self.lidar, Lidar | None):
+            raise InputError(f"lidar should be a Lidar, but is {self.lidar!r}.")
         if isinstance(self.delay, list | np.ndarray):
             vars(self).update(delay=tuple(self.delay))
         for steps in self.delays:

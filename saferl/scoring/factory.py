@@ -80,6 +80,9 @@ def make_plan(
     if saved.wrappers and options.wrap == "none":
         notes.append("The environment is taken as it is, with no wrapper added.")
     overrides = (saved.overrides if its_own else {}) | options.overrides
+    if record and record.episodes and "episodes" not in given:
+        count = record.episodes({**saved.parameters, **overrides})
+        options = options.model_copy(update={"episodes": count})
     usual = (load_settings().evaluation_batch or MAX_EPISODES) if record else 16
     num_envs = min(options.envs or usual, options.episodes)
     maker, render = env if callable(env) else name, render or options.video != "none"

@@ -23,8 +23,7 @@ import torch
 from pettingzoo import ParallelEnv
 
 from ..analysis.estimates import Estimate
-from ..core.checks import require_range
-from ..core.errors import InputError, RunError, require_known
+from ..core.errors import InputError, RunError, require_known, require_range
 from ..envs.game_spec import GameSpec
 from ..envs.pettingzoo import ParallelGame, Team
 from ..learning.checkpoints import Checkpoints

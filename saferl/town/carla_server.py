@@ -28,8 +28,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import require_range
-from ..core.errors import InputError, RunError
+from ..core.errors import InputError, RunError, require_range
 from ..core.protocols import Policy
 from ..driving.bicycle import BRAKE
 from ..driving.world import require_package

@@ -11,7 +11,7 @@ import itertools
 
 import numpy as np
 
-from ..core.checks import require_range
+from ..core.errors import require_range
 from .network import Lane, Town
 
 # %% ../../nbs/lib/town/01_grid.ipynb #b768689b

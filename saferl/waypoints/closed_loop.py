@@ -30,8 +30,8 @@ from gymnasium import spaces
 from PIL import Image, ImageDraw
 from pydantic import Field
 
-from ..core.checks import Real, Share, checked, require_range
-from ..core.errors import InputError, unknown
+from ..core.checks import Real, Share, checked
+from ..core.errors import InputError, require_range, unknown
 from ..core.jit import record_type
 from ..core.protocols import Outcome, World
 from ..core.seeds import derive

@@ -25,8 +25,7 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from ..core.checks import require_range
-from ..core.errors import InputError
+from ..core.errors import InputError, require_range
 from ..core.jit import jit
 from ..core.protocols import Outcome, Policy, World
 from ..driving.bicycle import BRAKE, LENGTH, THROTTLE, pedal
