@@ -25,6 +25,7 @@ from .envs.safety_wrapper import WithRows as WithRows
 from .evaluation.evaluator import evaluate as evaluate
 from .evaluation.film import film as film
 from .learning.agents import load_policy as load_policy
+from .learning.exporting import export_onnx as export_onnx
 from .learning.methods import make_learner as make_learner
 from .learning.methods import register_method as register_method
 from .learning.ppo import PPOSettings as PPOSettings
@@ -79,6 +80,7 @@ from . import loaders as loaders
 from . import paper as paper
 from . import pursuit as pursuit
 from . import readers as readers
+from . import ros as ros
 from . import runner as runner
 from . import runs as runs
 from . import safety as safety

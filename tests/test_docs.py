@@ -31,6 +31,7 @@ def run_examples(page):
         ("safety.md", lambda made: str(made["status"]) == "corrected" and made["action"][0] < 0.6),
         ("safety-study.md", lambda made: len(made["envs"].reset(seed=0)[0]) == 256),
         ("safety-gym.md", lambda made: made["world"].horizon == 1000),
+        ("barn.md", lambda made: made["observation"] in made["env"].observation_space),
         ("driving.md", lambda made: made["table"].success.all()),
         ("statistics.md", lambda made: made["result"].verdict == "better"),
         pytest.param(

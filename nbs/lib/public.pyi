@@ -22,6 +22,7 @@ from saferl.envs.safety_wrapper import WithRows as WithRows
 from saferl.evaluation.evaluator import evaluate as evaluate
 from saferl.evaluation.film import film as film
 from saferl.learning.agents import load_policy as load_policy
+from saferl.learning.exporting import export_onnx as export_onnx
 from saferl.learning.methods import make_learner as make_learner
 from saferl.learning.methods import register_method as register_method
 from saferl.learning.ppo import PPOSettings as PPOSettings

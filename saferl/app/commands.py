@@ -29,7 +29,6 @@ from pathlib import Path
 
 from ..core.errors import InputError, SafeRLError
 from ..core.settings import load_settings
-from ..scoring.options import FIELDS, Subject, check_options, parse_value, reword
 
 
 # %% ../../nbs/lib/app/00_commands.ipynb #c7707831
@@ -145,6 +144,7 @@ def _as_flag(name: str, value: str) -> str:
 
 def evaluate_command(arguments: Namespace) -> int:
     from saferl.runs.experiments import import_named
+    from saferl.scoring.options import FIELDS, Subject, check_options, parse_value, reword
 
     given = check_options({name: getattr(arguments, name) for name in FIELDS})
     given |= {name: getattr(arguments, name) for name in (*Subject.model_fields, "quiet")}

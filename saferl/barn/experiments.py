@@ -17,7 +17,7 @@ __all__ = [
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..core.checks import Count, Fraction, NonNegative, Positive, Seed, Share, Size
+from ..core.checks import Count, Fraction, NonNegative, Positive, Seed, Share
 from ..core.errors import InputError, require_known
 from ..core.files import read_json
 from ..core.parameters import By, Config, param
@@ -51,31 +51,34 @@ class BarnConfig(Config):
     )
     seed: Seed = param(0, "of the networks and the training episodes")
     data: str = param("", "BARN's folder; without one, the worlds are generated")
-    timesteps: Count = param(6_000_000, "decisions of 0.1 s")
+    timesteps: Count = param(
+        By("method", 4_000_000, dict.fromkeys(_SCRIPTED, 1_000_000)), "decisions of 0.1 s"
+    )
     device: str = param("cpu", "or cuda")
 
     gamma: Fraction = param(1.0, "the filter's gain")
     steering: bool = param(False, "whether the filter steers, or only checks and brakes")
     recovery: bool = param(True, "whether it leads a stalled robot round the obstacle")
-    correction_cost: NonNegative = param(0.1, "paid for a correction as large as the top speed")
+    correction_cost: NonNegative = param(0.05, "paid for a correction as large as the top speed")
     contact_penalty: NonNegative = param(5.0, "for a crash, in ppo")
     cost_limit: NonNegative = param(0.02, "the share of episodes in which lagrangian may crash")
     train_seconds: Positive = param(30.0, "the time limit in training; the test's is 100 s")
 
-    learning_rate: Positive = param(1e-3, "falls linearly to zero")
+    learning_rate: Positive = param(2e-3, "falls linearly to zero")
+    entropy_bonus: NonNegative = param(0.02, "fades to zero; a wedged robot must try backing out")
     width: Count = param(128, "of the two hidden layers")
     envs: Count = param(By("method", 200, dict.fromkeys(_SCRIPTED, 400)), "robots side by side")
     rollout_steps: Count = param(40, "of each robot, for each update")
     minibatch: Count = param(1000, "decisions in each gradient step")
     epochs: Count = param(3, "passes over each rollout")
-    discount: Share = param(0.99, "of future reward, for each decision")
+    discount: Share = param(0.98, "of future reward, for each decision")
     gae_lambda: Share = param(0.9, "0 trusts the critic after one decision, and 1 never does")
 
     stream: Literal["test", "select"] = param("test", "or select, when tuning")
     repeats: Count = param(4, "test episodes in each world, which differ in the lidar's noise")
     mujoco: bool = param(False, "whether to test on the MuJoCo robot too, once in each world")
     pictures: bool = param(True, "whether to draw some drives and a film")
-    checkpoint_every: Size = param(1_000_000, "decisions")
+    checkpoint_every: Count = param(1_000_000, "decisions")
     out: str = param("", "the run folder; by default one among the trials")
 
 
@@ -123,7 +126,11 @@ def barn_learner(p: BarnConfig) -> Any:
         script = SCRIPTS[p.method.removesuffix("-filter")]
         return ScriptSearch(script, script.START, barn_world(vars(p), p.envs, **training), p.seed)
     tuned = {"rollout_steps", "minibatch", "epochs", "learning_rate", "discount", "gae_lambda"}
-    own = {"contact_penalty": p.contact_penalty * (p.method == "ppo"), "cost_limit": p.cost_limit}
+    own: Any = {
+        "contact_penalty": p.contact_penalty * (p.method == "ppo"),
+        "cost_limit": p.cost_limit,
+    }
+    own |= {"entropy_bonus": p.entropy_bonus, "bonus_fades": True}
     settings, world = (
         PPOSettings(**p.model_dump(include=tuned), **own),
         barn_world(vars(p), p.envs, **training),

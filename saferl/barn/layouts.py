@@ -65,6 +65,12 @@ def _length(cells: np.ndarray) -> float:
     return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
 
 
+@functools.lru_cache(maxsize=500)
+def _parsed(file: Path, changed: int) -> np.ndarray:
+    """A run opens its worlds several times, and each takes 30 ms to parse."""
+    return _cylinders(ElementTree.parse(file).getroot())
+
+
 def read_layout(file: Path, number: int) -> Layout:
     """The world in `file`. Its path is beside it, or in the folder `path_files` there."""
     beside = file.with_name(f"path_{number}.npy")
@@ -72,7 +78,7 @@ def read_layout(file: Path, number: int) -> Layout:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES // 10**6} MB")
-        cylinders, reading = _cylinders(ElementTree.parse(file).getroot()), path
+        cylinders, reading = _parsed(file.resolve(), file.stat().st_ctime_ns).copy(), path
         return Layout(number, cylinders, _length(np.load(path, allow_pickle=False)))
     except (OSError, EOFError, ValueError, TypeError, ElementTree.ParseError) as error:
         cause = getattr(error, "strerror", None) or error

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from .plant import JACKAL
-from .senses import BEARINGS, SECTORS, SIGHT
+from .plant import JACKAL, LIDAR
+from .senses import BEARINGS, SECTORS, SIGHT, body_edges
 from ..core.jit import inline, jit
 
 # %% ../../nbs/lib/barn/07_scripts.ipynb #33dbfef0
-_COS, _SIN = np.cos(BEARINGS), np.sin(BEARINGS)
+_COS, _SIN, _EDGES = np.cos(BEARINGS), np.sin(BEARINGS), body_edges(JACKAL, LIDAR)
 _V_MAX, _OMEGA_MAX, _ACCEL, _TURN_ACCEL = (
     float(getattr(JACKAL, name)) for name in ("v_max", "omega_max", "accel", "turn_accel")
 )
@@ -27,7 +27,7 @@ def _near_points(seen: np.ndarray, within: float, points: np.ndarray) -> int:
     """Write the returns `within` so many metres to `points`, and count them."""
     count = 0
     for k in range(SECTORS):
-        far = 1 / seen[k] - 1
+        far = (1 / seen[k] - 1) / 2 + _EDGES[k]
         if far < min(within, 0.99 * SIGHT):
             points[count, 0], points[count, 1], count = far * _COS[k], far * _SIN[k], count + 1
     return count
@@ -64,7 +64,7 @@ def _follow_gaps(seen: np.ndarray, settings: np.ndarray) -> np.ndarray:
     commands, points = np.empty((len(seen), 2)), np.empty((SECTORS, 2))
     for i in range(len(seen)):
         near = points[: _near_points(seen[i], horizon + 0.5, points)]
-        goal, best, aim = math.atan2(seen[i, SECTORS + 1], seen[i, SECTORS]), -np.inf, 0.0
+        goal, best, aim = math.atan2(seen[i, -4], seen[i, -5]), -np.inf, 0.0
         for k in range(SECTORS):
             off = abs((BEARINGS[k] - goal + math.pi) % math.tau - math.pi)
             worth = _corridor(near, _COS[k], _SIN[k], 0.215 + spare, horizon)
@@ -103,8 +103,9 @@ def _plan_windows(seen: np.ndarray, settings: np.ndarray) -> np.ndarray:
     commands, points = np.zeros((len(seen), 2)), np.empty((SECTORS, 2))
     for i in range(len(seen)):
         near, own, best = points[: _near_points(seen[i], horizon + 0.5, points)], seen[i], -np.inf
-        goal, v_now, omega_now = math.atan2(own[SECTORS + 1], own[SECTORS]), own[-2], own[-1]
-        commands[i, 1] = math.copysign(1.0, omega_now + 0.1 * goal)  # with no way on, it turns
+        goal, v_now, omega_now = math.atan2(own[-4], own[-5]), own[-2], own[-1]
+        commands[i, 0] = -0.2
+        commands[i, 1] = math.copysign(1.0, omega_now + 0.1 * goal)  # with no way on, it backs
         for a in range(5):
             v = min(max(v_now + (a / 2 - 1) * _ACCEL * window, 0.1), _V_MAX)
             for b in range(13):

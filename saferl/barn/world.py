@@ -82,7 +82,7 @@ class BarnWorld(World):
         self.fields, self.scanner, self.senses = (
             stack_fields(layouts),
             Scanner(lidar),
-            Senses(lidar),
+            Senses(robot, lidar),
         )
         _require_room(self.fields, layouts, robot.radius)
         self.ways = np.stack([way_left(one.cylinders) for one in layouts])

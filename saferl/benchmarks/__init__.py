@@ -9,6 +9,7 @@ __all__ = [
     "bench",
     "cbfpy_peer",
     "experiments",
+    "mujoco_barn",
     "mujoco_plant",
     "mujoco_robot",
     "plants",

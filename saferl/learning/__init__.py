@@ -12,6 +12,7 @@ __all__ = [
     "checkpoints",
     "constrained",
     "cpo",
+    "exporting",
     "imitation",
     "learners",
     "methods",

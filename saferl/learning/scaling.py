@@ -63,12 +63,16 @@ class ActionBox(nn.Module):
         self.register_buffer("low", torch.asarray(low, copy=True))
         self.register_buffer("high", torch.asarray(high, copy=True))
 
-    def forward(self, draws: np.ndarray) -> np.ndarray:
+    def scale(self) -> tuple[np.ndarray, np.ndarray]:
+        """The action that a draw of 0 stands for, and what a draw of 1 adds to it."""
         low, high = self.low.cpu().numpy(), self.high.cpu().numpy()
         bounded = high / 2 - low / 2 < 1e30  # some write the largest float for infinity
         start, end = np.where(bounded, low, -1), np.where(bounded, high, 1)
-        actions = (start + end) / 2 + (end - start) / 2 * draws
-        return actions.astype(low.dtype).clip(low, high)
+        return (start + end) / 2, (end - start) / 2
+
+    def forward(self, draws: np.ndarray) -> np.ndarray:
+        low, high, (middle, half) = self.low.cpu().numpy(), self.high.cpu().numpy(), self.scale()
+        return (middle + half * draws).astype(low.dtype).clip(low, high)
 
 
 # %% ../../nbs/lib/learning/00_scaling.ipynb #bc13d195

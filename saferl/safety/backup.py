@@ -178,7 +178,8 @@ def replace_action(fleet: Fleet, actions: np.ndarray) -> None:
     """Put these `actions` (n x inputs) in the place of the last call's, and drop their proofs."""
     waiting = fleet.queue if fleet.queue.shape[1] else fleet.past
     waiting[:, -1:] = actions[:, None]
-    fleet.memory["kept"] = fleet.monitor["started"] = fleet.monitor["proved"] = 0
+    fleet.memory["kept"] = fleet.monitor["proved"] = 0
+    fleet.monitor["started"] *= fleet.queue.shape[1] > 0  # else the forecast rests on that action
 
 
 def carried_over(old: Fleet, backup: Backup) -> Fleet:

@@ -243,7 +243,7 @@ class SafetyFilter:
     def overrule(self, action: ArrayLike) -> None:
         """Say that the motors were sent something else than the last call's action.
 
-        Nothing is promised for that step, and the next state is not held against the bounds.
+        Nothing is promised for that step.
 
         Args:
             action: What they were sent, or a batch of that.
@@ -251,6 +251,11 @@ class SafetyFilter:
         if self._fleet:
             sent = vectors("action", action, len(self.robot.limits[0])).clip(*self.robot.limits)
             replace_action(self._fleet, np.atleast_2d(sent))
+
+    def excuse(self) -> None:
+        """Do not hold the next state against the bounds, as after a gap in the odometry."""
+        if self._fleet:
+            self._fleet.monitor["started"] = 0
 
     def state_dict(self) -> dict[str, np.ndarray]:
         """All that it remembers of its robots, for a checkpoint."""

@@ -8,7 +8,17 @@ import numpy as np
 import pytest
 import shapely
 
-from saferl import Arena, DiffDrive, Disc, InputError, PointMass, SafetyFilter, Status, Unicycle
+from saferl import (
+    Arena,
+    DiffDrive,
+    Disc,
+    InputError,
+    Lidar,
+    PointMass,
+    SafetyFilter,
+    Status,
+    Unicycle,
+)
 from saferl.benchmarks.scenes import Scene
 
 ROBOT = Unicycle()
@@ -161,3 +171,16 @@ def test_a_robot_that_cannot_stop_is_refused():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_late_scan_counts_where_it_was_taken():
+    """The robot has come 0.4 m nearer a wall since the scan, and can no longer go on."""
+    lidar, state = Lidar(np.linspace(-1.5, 1.5, 301), max_range=9), (0.4, 0, 0, 1, 0)
+    ranges, statuses = 0.92 / np.cos(lidar.angles), []
+    for taken in (None, (0, 0, 0, 0.4)):
+        safe = SafetyFilter(DiffDrive(accel=2, radius=0.2), lidar=lidar, steering=False)
+        safe.reset(clear=0.1)
+        statuses.append(safe(state, (1, 0), scan=ranges.clip(0, 8), taken=taken).status)
+    assert statuses[0] == Status.UNCHANGED != statuses[1]
+    with pytest.raises(InputError, match="age of at least 0"):
+        safe(state, (1, 0), scan=ranges, taken=(0, 0, 0, -1))
