@@ -80,8 +80,8 @@ def _follow_gaps(seen: np.ndarray, settings: np.ndarray) -> np.ndarray:
 class GapFollower(Script):
     """Heads for the deepest gap that leads towards the goal."""
 
-    START = {"spare": 0.1, "horizon": 1.5, "goal_price": 0.6, "turn_price": 0.15}
-    START |= {"turn_gain": 2.5, "speed_gain": 1.5, "caution": 2.0}
+    START = {"spare": 0.03, "horizon": 1.8, "goal_price": 0.3, "turn_price": 0.05}
+    START |= {"turn_gain": 3.8, "speed_gain": 1.2, "caution": 0.3}
     drive = staticmethod(_follow_gaps)
 
 
@@ -126,8 +126,8 @@ def _plan_windows(seen: np.ndarray, settings: np.ndarray) -> np.ndarray:
 class DynamicWindow(Script):
     """Takes the best arc on which it can still stop."""
 
-    START = {"spare": 0.07, "horizon": 1.5, "window": 0.25, "foresight": 0.6}
-    START |= {"heading_weight": 1.0, "speed_weight": 0.3, "caution": 1.3}
+    START = {"spare": 0.02, "horizon": 2.9, "window": 0.25, "foresight": 0.4}
+    START |= {"heading_weight": 0.3, "speed_weight": 0.4, "caution": 3.8}
     drive = staticmethod(_plan_windows)
 
 
