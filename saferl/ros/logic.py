@@ -174,7 +174,11 @@ class VelocityFilter:
     def _state(self, time: float) -> np.ndarray:
         state, apart = self.inputs.track.at(time - self.config.behind * self.dt)
         if apart > _PATIENCE:
-            raise InputError(_late("odometry", self.inputs.stamps.get("odometry"), self.time))
+            stamp = self.inputs.stamps.get("odometry")
+            fresh = stamp is not None and abs(self.time - stamp) < self.config.behind * self.dt
+            raise InputError(
+                "It waits for more odometry." if fresh else _late("odometry", stamp, self.time)
+            )
         return state
 
     def _start(self, now: float) -> None:
