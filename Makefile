@@ -30,7 +30,7 @@ cbfpy:
 paper: $(READY)
 	@$(BIN)/saferl paper
 
-# DATA=folder supplies the waypoint studies' recordings, the town's maps, or both as subfolders.
+# DATA=folder supplies the waypoints' recordings, the town's maps, BARN's worlds, or subfolders of them.
 verify: $(READY)
 	@$(BIN)/saferl verify $(if $(DATA),--data "$(DATA)")
 

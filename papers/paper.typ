@@ -19,6 +19,7 @@
 #include "sections/guarantee.typ"
 #include "sections/learning.typ"
 #include "sections/benchmark.typ"
+#include "sections/barn.typ"
 #include "sections/selfplay.typ"
 #include "sections/driving.typ"
 #include "sections/waypoints.typ"

@@ -76,6 +76,12 @@ safetygymnasium:
   author: ["Ji, Jiaming", "Zhang, Borong", "Zhou, Jiayi", "Pan, Xuehai", "Huang, Weidong", "Sun, Ruiyang", "Geng, Yiran", "Zhong, Yifan", "Dai, Juntao", "Yang, Yaodong"]
   date: 2023
   parent: { type: periodical, title: "arXiv:2310.12567" }
+barn:
+  type: article
+  title: "Benchmarking Metric Ground Navigation"
+  author: ["Perille, Daniel", "Truong, Abigail", "Xiao, Xuesu", "Stone, Peter"]
+  date: 2020
+  parent: { type: periodical, title: "arXiv:2008.13315" }
 omnisafe:
   type: repository
   title: "OmniSafe's on-policy benchmark on Safety-Gymnasium, table 2"

@@ -53,6 +53,7 @@ def results() -> dict[str, object]:
     ours, script = goal.loc["PPO behind the filter"], goal.loc["script behind the filter"]
     published = table("benchmark_published", "task", "method").loc["PointGoal1", "TRPO-PID"]
     captures = table("safety_capture", "scenario", "method")["capture (%)"].map(bare).astype(float)
+    barn = table("barn_results", "method").astype(str).map(bare)
     chase = table("chase_results", "help", "method")["median NashConv (%)"]["none"]
     recordings = table("waypoints_paired", "a", "b")["change (%)"]
     gain = table("shift_gains", "scenario", "method").difference["slowest"]
@@ -74,6 +75,12 @@ def results() -> dict[str, object]:
         "goal-script": bare(script["return"].PointGoal1),
         "published-return": bare(published["return"]),
         "published-cost": bare(published["cost"]),
+        "barn-score": barn.score["PPO + filter"],
+        "barn-arrived": barn["arrived (%)"]["PPO + filter"],
+        "barn-crashes": barn["crashes in training"]["PPO + filter"],
+        "barn-script": barn.score.filter(regex="Gap|Dynamic").astype(float).max(),
+        "barn-ppo": barn.score["PPO"],
+        "barn-ppo-crashes": barn["crashes in training"]["PPO"],
         **{name.lower(): f"{share:.0f}" for name, share in chase.items()},
         "arena": table("equilibrium_arena", "method").NashConv["Simultaneous, long"],
         "recordings": f"{recordings['+ RL', 'base']:.1f}".replace("-", "−"),

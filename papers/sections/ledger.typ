@@ -12,6 +12,7 @@ For each finding of the abstract and of the repository's README, this is the lea
     ([The QP filter captures most often], [the others are undertrained, or the backup check does all the work], [Conceded in part: their curves still rise. The check acts on few steps, and `safety-parts` takes it away.]),
     ([A filtered learner beats a script], [the script is weak], [It is tuned for each seed, and decides four times as often. A better script may exist.]),
     ([PointGoal1 at no cost], [the task is easy, or we know more], [`safety-gym` has a cost without the filter. That we know more is conceded.]),
+    ([A navigator learns with no crash], [it crawls, or the scripts are weak], [`barn` scores speed, and the same learner crashes without the filter. The scripts are tuned, but have no map, which is conceded.]),
     ([Taking turns leaves more], [one method is better tuned, or the solver is wrong], [`chase-tuning` searches each alike, and `chase-grids` checks the solver. It may be a matter of budget.]),
     ([Help closes the gap], [it adds steps], [`chase-oracle` has the same steps, and gives all three the same help.]),
     ([An attack still gains in the arena], [the attack overfits, or is weak], [It is scored on other episodes than it is picked on. A weak attack only lowers the figure, so we say "at least".]),

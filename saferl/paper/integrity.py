@@ -93,6 +93,6 @@ def find_data(data: str, needed: Collection[str]) -> dict[str, str]:
     if not found:
         raise InputError(
             f"{data} is not the data that these studies were made from. Give --data their own "
-            "files, which docs/waypoints.md and docs/town.md list."
+            "files, which docs/waypoints.md, docs/town.md and docs/barn.md list."
         )
     return found
