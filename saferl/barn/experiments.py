@@ -143,7 +143,7 @@ def _script(parameters: Parameters, file: Path) -> Policy | None:
     from saferl.learning.search import SCRIPT_FILE
 
     script = SCRIPTS.get(parameters["method"].removesuffix("-filter"))
-    return script and script(**read_json(file.with_name(SCRIPT_FILE)))
+    return script(**read_json(file.with_name(SCRIPT_FILE))) if script else None
 
 
 def barn_player(parameters: Parameters, folder: Path) -> Policy:

@@ -99,11 +99,10 @@ def require_range(
         whole: Whether only integers are allowed.
         **values: The numbers, under the names by which the user knows them.
     """
-    kind, words = (numbers.Integral, "a whole number") if whole else (numbers.Real, "a number")
-    value: Any
+    kind: Any = numbers.Integral if whole else numbers.Real
     for name, value in values.items():
         if not isinstance(value, kind) or isinstance(value, bool):
-            wanted = words
+            wanted = "a whole number" if whole else "a number"
         elif high is None and not -math.inf < value < math.inf:
             wanted = "a finite number"
         elif not (value >= low if ends[0] == "[" else value > low):

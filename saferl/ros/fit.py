@@ -81,7 +81,8 @@ def fit_bag(
         scan: The lidar's topic.
         dt: The node's period, in s. By default it is that of the commands.
     """
-    corners, track, links, commands, ages = read_footprint(footprint), Track(), {}, [], [0.0]
+    corners, track, links = read_footprint(footprint), Track(), dict[str, Any]()
+    commands, ages = [], [0.0]
     with open_bag(path) as bag:
         topics = {"command": [command], "odom": [odom], "scan": [scan]}
         for kind, (topic,) in topics.items():
@@ -115,7 +116,7 @@ def fit_bag(
         "bounds": {key: value if key == "delay" else float(value) for key, value in bounds.items()},
         "lidar": _mount(links, *(frame.lstrip("/") for frame in frames)),
         "timeouts": {
-            "odom": math.ceil(100 * max(1.2 * np.quantile(ages, 0.999), 2 * dt) - 1e-6) / 100
+            "odom": math.ceil(100 * max(1.2 * float(np.quantile(ages, 0.999)), 2 * dt) - 1e-6) / 100
         },
         "topics": {"cmd_vel_out": command, "odom": odom, "scan": scan}
         | {"stamped": hasattr(latest["command"], "header")},

@@ -132,7 +132,8 @@ def replay_bag(path: str | Path, config: RosConfig) -> Replay:
         path: A ROS 1 or ROS 2 bag of up to four hours.
         config: The robot's, from `read_config`.
     """
-    rows, returns, sent, start, drawn = [], [np.zeros((0, 2))], np.zeros(2), math.nan, -math.inf
+    rows, returns = list[list[Any]](), [np.zeros((0, 2))]
+    sent, start, drawn = np.zeros(2), math.nan, -math.inf
     with open_bag(path) as bag:
         topics, logic = _topics(bag, config), VelocityFilter(config, watching=True)
         for kind, message, now in bag.messages(topics):

@@ -34,7 +34,7 @@ class Messages:
 
     def __call__(self, name: str, *values: Any) -> Any:
         """A message with these `values`, leaving out what only pads it."""
-        kind = self.store.types[
+        kind: Any = self.store.types[
             name.replace("/", "/msg/") if "/" in name else f"geometry_msgs/msg/{name}"
         ]
         given, fields = iter(values), self.store.fielddefs[kind.__msgtype__][1]
