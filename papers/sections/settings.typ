@@ -4,7 +4,7 @@
 
 - *CBF-Beta* samples from the whole safe polygon, and not from a box within it. *BarrierNet* is trained by PPO. Its noise is added after its QP, and each sample is projected onto its learned constraints.
   Those are of first order, for the robot with inertia too, where the published ones are of higher order. Both methods stand behind our backup check and a recovery from stalls.
-- *PPO-Lagrangian and CPO* aim below their limit, by a margin that grows with the spread of an episode's cost. They approach it over the first half of training, and their exploration fades. The multiplier is the exponential of the PID's output, less 1, and in the pursuit game at most 5. CPO adds the error and its integral to the excess that a step must remove.
+- *PPO-Lagrangian and CPO* aim below their limit, by a margin that grows with the spread of an episode's cost. They approach it over the first half of training, and their exploration fades. The multiplier is the exponential of the PID's output, less 1, and in the pursuit game and BARN at most 5. CPO adds the error and its integral to the excess that a step must remove.
 - *On the PointGoal tasks* the policy pre-trains in a compiled model, decides on every fourth step, and pays 0.1 for each unit of correction. The model's error over a stop was at most #cell("benchmark_facts", "the Point's greatest error (mm)") mm, within a margin of 15 mm.
 - *AMS-DRL* was made for drones, with several pursuers and a goal for the evader. Ours has one robot a side on a plane, and a zero-sum payoff. We run every phase and report where its rule would have stopped. Its players sample, and its critic sees the true state.
   A monitor rolls a learner back if it collapses, in AMS-DRL and PSRO but not in simultaneous self-play.

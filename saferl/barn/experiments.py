@@ -117,6 +117,7 @@ def count_worlds(parameters: Parameters) -> int:
 def barn_learner(p: BarnConfig) -> Any:
     """The untrained learner of a run, in its training world."""
     from saferl.barn.scripts import SCRIPTS
+    from saferl.learning.constrained import LagrangianLearner
     from saferl.learning.methods import make_learner
     from saferl.learning.ppo import PPOSettings
     from saferl.learning.search import ScriptSearch
@@ -135,7 +136,10 @@ def barn_learner(p: BarnConfig) -> Any:
         PPOSettings(**p.model_dump(include=tuned), **own),
         barn_world(vars(p), p.envs, **training),
     )
-    return make_learner(p.method, world, settings, p.seed, p.device, p.width, normalise=True)
+    learner = make_learner(p.method, world, settings, p.seed, p.device, p.width, normalise=True)
+    if isinstance(learner, LagrangianLearner):
+        learner.ceiling = 5.0  # under a higher multiplier it forgets how to arrive
+    return learner
 
 
 def _script(parameters: Parameters, file: Path) -> Policy | None:
