@@ -2,7 +2,7 @@
 
 = A navigator that never crashes <navigator>
 
-In BARN @barn, a Jackal of 0.51 by 0.43 m must cross 10 m of cylinders, through gaps of 0.75 m. An arrival scores up to 0.5, and a contact nothing. Our policy sees a 270° lidar, the goal's bearing and its own speeds.
+In BARN @barn, a Jackal of 0.51 by 0.43 m must cross 10 m of cylinders, through gaps of 0.75 m. An arrival scores up to 0.5, and a contact nothing. Our policy sees a 270° lidar, the goal's bearing, its own speeds and how far they fall short of its commands.
 The filter is the one that our ROS 2 node runs, and knows only what the scans have shown. We train on 150 of the benchmark's worlds, their mirror images and 1,000 generated ones, and test on its usual 50.
 A gap follower and a dynamic-window planner see the same features, and are tuned for each seed. Our simulator is not Gazebo, so the scores are not comparable with published ones.
 

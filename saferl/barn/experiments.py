@@ -52,7 +52,7 @@ class BarnConfig(Config):
     seed: Seed = param(0, "of the networks and the training episodes")
     data: str = param("", "BARN's folder; without one, the worlds are generated")
     timesteps: Count = param(
-        By("method", 4_000_000, dict.fromkeys(_SCRIPTED, 1_500_000)), "decisions of 0.1 s"
+        By("method", 5_000_000, dict.fromkeys(_SCRIPTED, 1_500_000)), "decisions of 0.1 s"
     )
     device: str = param("cpu", "or cuda")
 

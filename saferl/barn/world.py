@@ -15,7 +15,7 @@ from gymnasium import spaces
 from .course import GOAL, NEAR_GOAL, SECONDS, START, Layout, score, way_from, way_left
 from .drawing import frame
 from .plant import Plant, Scanner, stack_fields, swept_clearance
-from .senses import FEATURES, Senses
+from .senses import FEATURES, Senses, next_shortfall
 from ..core.errors import InputError
 from ..core.jit import record_type
 from ..core.protocols import Outcome, World
@@ -35,6 +35,7 @@ _EPISODE = record_type(
     "arrived touched corrected infeasible off_model",
     ("going", bool),
     ("seed", np.uint64),
+    ("shortfall", float, (2,)),
 )
 _NOISE = np.random.default_rng(0).uniform(-0.5, 0.5, 2**18)  # a scan reads a stretch of it
 
@@ -115,7 +116,7 @@ class BarnWorld(World):
         self.ranges[indices] = exact + self.scanner.lidar.range_error * noise
 
     def observe(self) -> np.ndarray:
-        return self.senses(self.states, self.ranges, GOAL)
+        return self.senses(self.states, self.ranges, GOAL, self.episodes["shortfall"])
 
     def _control(self, commands: np.ndarray, scan: np.ndarray | None) -> np.ndarray:
         """Play one control step, and return the size of the filter's corrections."""
@@ -152,6 +153,7 @@ class BarnWorld(World):
         reward = going * (episodes["way"] - way + _PRIZE * episodes["arrived"] - _TIME_PRICE)
         episodes["way"], episodes["earned"] = way, episodes["earned"] + reward
         episodes["decisions"] += going
+        episodes["shortfall"] = next_shortfall(episodes["shortfall"], commands, self.states)
         self._scan(np.flatnonzero(going))
         over = going & (episodes["touched"] + episodes["arrived"] > 0)
         reward -= self.correction_cost * changes / HOLD

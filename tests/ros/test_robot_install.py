@@ -51,9 +51,10 @@ for step in range(19):
     logic.on_message("scan", Fields(header=header, ranges=[3] * 401, **scan), now)
     logic.on_message("command", Fields(linear=Fields(x=0.5 * (step == 18)), angular=zero), now)
     output = logic.tick(now)
-print(output.v, Senses(config.robot, logic.safe.lidar)(logic.state, [3] * 401, (1, 0)).shape)
+senses = Senses(config.robot, logic.safe.lidar)
+print(output.v, senses(logic.state, [3] * 401, (1, 0), (0, 0)).shape)
 """)
-    assert done.stdout == "corrected 1.0\n0.5 (1, 85)\n", done.stderr
+    assert done.stdout == "corrected 1.0\n0.5 (1, 87)\n", done.stderr
 
 
 def test_the_command_reads_its_file_and_then_asks_for_ros(file):
