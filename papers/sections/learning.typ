@@ -18,7 +18,7 @@ Each tried three learning rates, and three gains or penalties. A script, which a
 #finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and the others do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the backup check acted on
   #percent("guard-is-rare", digits: 2)% of their steps. In clutter, a training episode of PPO had #contacts("PPO") contacts, one with the penalty #contacts("PPO + penalty"), and one of PPO-Lagrangian #contacts("PPO-Lagrangian") (@curves).]
 #let within(method) = ("cluttered", "realistic").map(game => cell("safety_contacts", "seeds within the limit", scenario: game, method: method)).join(" and ")
-In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO"). They pay for that in captures, and some seeds do much worse than the rest.
+In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO"). CPO pays dearly for that in captures, and hardly learns the realistic game.
 
 We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). In clutter that rules out #advice("ruled out", "cluttered"), and with the realistic robot #advice("ruled out", "realistic").
 The rule then picks #advice("method", "cluttered") and #advice("method", "realistic"). The second pick rests on a test with too few seeds, for the QP filter captures most often in both games. It alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
