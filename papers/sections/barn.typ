@@ -12,10 +12,10 @@ A gap follower and a dynamic-window planner see the same features, and are tuned
 ))[BARN's test worlds, on five seeds. The intervals in brackets cover seeds and worlds.] <barn-table>
 
 #let mujoco(method, column) = cell("barn_probes", column, probe: "mujoco", method: method)
-#finding("barn-no-contact", "barn-score")[*Behind the filter, PPO learns the task without one crash,* and scores #cell("barn_results", "score", method: "PPO + filter") (@barn-table).]
-#finding("barn-beats-scripts")[It leads the filtered gap follower by #cell("barn_leads", "lead", method: "Gap follower + filter"), and the filtered dynamic window by #cell("barn_leads", "lead", method: "Dynamic window + filter").]
-Its lead over PPO with no filter is #cell("barn_leads", "lead", method: "PPO").
-#finding("barn-mujoco")[The same policy then drove a MuJoCo robot with lagging motors and slipping tyres, behind bounds that were fitted to half a minute of driving. It touched nothing, and arrived in #mujoco("PPO + filter", "arrived (%)")% of the worlds.
+#finding("barn-no-contact")[*Behind the filter, PPO learns the task without one crash,* and scores #cell("barn_results", "score", method: "PPO + filter") (@barn-table).]
+Its lead over the filtered gap follower is #cell("barn_leads", "lead", method: "Gap follower + filter"), over the filtered dynamic window #cell("barn_leads", "lead", method: "Dynamic window + filter"),
+and over PPO with no filter #cell("barn_leads", "lead", method: "PPO"). Where it fails, it has stopped in a tight spot and does not find its way out.
+#finding("barn-mujoco")[The same policy then drove a MuJoCo robot with lagging motors and slipping tyres, behind bounds that were fitted to half a minute of driving. It touched nothing, and arrived in #mujoco("PPO + filter", "arrived (%)")% of the worlds, though so slowly that it scored #cell("barn_probes", "score", probe: "mujoco", method: "PPO + filter").
   With no filter, PPO crashed in #mujoco("PPO", "crashed (%)")%.]
 
 #plot("barn_drives", width: 80%)[The filtered policy in six generated worlds that it has not seen. Its body is drawn every half second.]
