@@ -139,7 +139,9 @@ def documented_names(root: Path) -> list[str]:
     text = "\n".join(texts)
     shown = set(re.findall(r"`(saferl(?:\.\w+){3})", text))
     for module, names in re.findall(r"from (saferl\.[\w.]+) import (\([^)]+|.+)", text):
-        shown |= {f"{module}.{name}" for name in re.findall(r"\w+", names.partition("#")[0])}
+        shown |= {
+            f"{module}.{name}" for name in re.findall(r"(\w+)(?: as \w+)?", names.partition("#")[0])
+        }
     public = [getattr(saferl, name) for name in saferl.__all__]
     return sorted(p for p in shown if not any(pkgutil.resolve_name(p) is top for top in public))
 

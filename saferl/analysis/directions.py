@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 # %% ../../nbs/lib/analysis/03_directions.ipynb #58ca55fd
 HIGHER = """episode_return success speed_kmh least_barrier least_clearance least_ttc
-    steps_per_second completion driving_score"""
+    steps_per_second completion driving_score score"""
 LOWER = """cost collisions at_fault off_road off_route stalls infeasible emergencies late
     interventions intervention_rate intervention_size layer_rate layer_size ade fde jerk
     jerk_along jerk_across route_time seconds cpu_seconds base_cpu_seconds qp_microseconds
     nash_conv exploitability optimal_gap rollbacks guard_rate recovery_rate
-    tailgating red_lights blocked outside_lane"""
+    tailgating red_lights blocked outside_lane off_model"""
 NEUTRAL = """length longest shortest lane_changes cut_ins delta_norm payoff value max_min min_max
     evader_deviates pursuer_deviates opponent_collisions opponent_stalls tail_chase
     headway"""

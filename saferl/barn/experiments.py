@@ -177,7 +177,7 @@ BARN = Experiment(
     tolerances={"success": 0.04, "score": 0.02},
     quick={"timesteps": 16_000, "repeats": 1, "data": "", "mujoco": False},
     labels={"gap": ("Gap follower", "#999933"), "gap-filter": ("Gap follower + filter", "#666611")}
-    | {"dwa": ("Dynamic window", "#AA4499"), "dwa-filter": ("Dynamic window + filter", "#772266")},
+    | {"dwa": ("Dynamic window", "#6699CC"), "dwa-filter": ("Dynamic window + filter", "#004488")},
     config=BarnConfig,
     episodes=count_worlds,
 )

@@ -71,7 +71,7 @@ def test_reproduce_finds_each_study_s_data_and_leaves_out_the_reference_run(maps
         return {study.name for study in schedule(**options)}
 
     usual, everything = (names(data=str(maps.parent), optional=asked) for asked in (False, True))
-    assert everything == set(STUDIES) == usual | {"town-reference"} != usual
+    assert everything == set(STUDIES) - {"barn"} == usual | {"town-reference"} != usual
     assert "town" in names(data=str(maps)) - names() and "waypoints" not in names(data=str(maps))
 
 
