@@ -324,14 +324,19 @@ def stored_runs():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "run"), stored_runs().items())
-def test_a_stored_run_is_evaluated_in_its_own_world(kind, run):
+def test_a_stored_run_is_evaluated_in_its_own_world(kind, run, tmp_path):
     stored, data = table(run).head(200), ROOT.parent / "shared" / "data" / "openacc"
     overrides = {"data": str(data)} if kind.startswith("train_waypoints") else {}
     if kind.startswith("train_town"):  # its first rows are those of the reference route
         stored, data = stored[stored.suite == "reference"], data.with_name("carla")
         overrides = {"data": str(data), "routes": [[[317.74, 129.49], [92.34, 86.73]]]}
+    if kind.startswith("train_barn"):
+        stored, data = stored.head(50), data.with_name("barn")
+        overrides = {"data": str(tmp_path / "BARN"), "split": "test"}
     if overrides and not data.is_dir():
         pytest.skip(f"the files are not in ../shared/data/{data.name}")
+    if kind.startswith("train_barn"):
+        shutil.unpack_archive(data / "BARN.tar.xz", tmp_path)
     rows = evaluate_checkpoint(run, episodes=len(stored), overrides=overrides).episodes
     if kind.startswith("train_point_goal"):  # rounding soon leads to other goals, on any machine
         assert rows.episode_return.mean() == pytest.approx(stored.episode_return.mean(), abs=5)
