@@ -134,6 +134,8 @@ class TrainingEnv(WorldVecEnv):
         self._waiting = {today.get(n, n): part for n, part in state.get("waiting", {}).items()}
         silent = {today.get(name, name) for name in state.get("silent", OPTIONAL_COLUMNS)}
         self._reported |= {"success", self.cost_name} - silent
+        if state["world"] and not getattr(self.world, "can_restore", bool)(state["world"]):
+            state["world"] = {}  # as if it had not been saved
         if state["world"]:
             self.world.load_state_dict(state["world"])
 

@@ -34,7 +34,7 @@ _ADDED: dict[str, dict[str, Any]] = {
         "gae_lambda": 0.95,
     },
     "train_driver": {"shield_headway": 0.0},
-    "train_town": {"reward_scale": 0.0},
+    "train_town": {"reward_scale": 0.0, "sees_lanes": False},
     "train_point_goal": {
         "task": "SafetyPointGoal1-v0",
         "pretrain": True,

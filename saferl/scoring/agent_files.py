@@ -6,7 +6,9 @@
 __all__ = ["read_agent"]
 
 # %% ../../nbs/lib/scoring/13_agent_files.ipynb #84365e7a
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError, require_known
 from ..core.files import read_json
@@ -15,8 +17,8 @@ from ..driving.experiments import stored_driver
 from ..learning.agents import load_policy
 from ..runs.folders import read_config
 from ..town.drivers import TOWN_DRIVERS
+from ..town.features import TOWN_FEATURES, WITHOUT_LANES
 from ..town.rules import TownRules
-from ..town.step import TOWN_FEATURES
 from ..waypoints.closed_loop import corrected
 from ..waypoints.in_town import WaypointDriver
 from ..waypoints.stages import load_base, run_base, task_of
@@ -33,7 +35,7 @@ def _driver_at(path: Path) -> Policy:
     if config.get("experiment") == "train_waypoints":
         base, task = run_base(config["parameters"], path), task_of(config["parameters"])
         return WaypointDriver(corrected(base, stored_driver(path), task))
-    if (policy := load_policy(path)).actor.features != len(TOWN_FEATURES):
+    if (policy := load_policy(path)).actor.features not in (WITHOUT_LANES, len(TOWN_FEATURES)):
         raise InputError(f"{path} was not trained in a town. Give a run of train_town.")
     return policy
 
@@ -47,6 +49,11 @@ def read_agent(file: str | Path | None) -> tuple[Policy, TownRules]:
         raise InputError(f"{file} names both a driver and a planner. Keep one.")
     name, planner = str(given.pop("driver", "rule-based")), given.pop("planner", None)
     rules = TownRules(**given)
-    if planner is not None:
-        return WaypointDriver(load_base(folder / str(planner))), rules
-    return TOWN_DRIVERS[name] if name in TOWN_DRIVERS else _driver_at(folder / name), rules
+    driver: Any = (
+        TOWN_DRIVERS.get(name)
+        if planner is None
+        else WaypointDriver(load_base(folder / str(planner)))
+    )
+    driver = driver or _driver_at(folder / name)
+    features = getattr(getattr(driver, "actor", driver), "features", 0)
+    return driver, replace(rules, sees_lanes=features == len(TOWN_FEATURES))

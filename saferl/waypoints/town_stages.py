@@ -86,10 +86,13 @@ def frozen_base(parameters: Parameters, folder: Path) -> Agent | None:
 
 
 # %% ../../nbs/lib/waypoints/08_town_stages.ipynb #1033cd96
+_PLAIN = {"shield": False, "sees_lanes": False}  # a planner's input has no lanes beside its own
+
+
 def training_town(parameters: Parameters, num_envs: int, **changes: Any) -> TownWorld:
     """The town of training, with no shield. `changes` are `data` or `make_world`'s."""
     changes = {"route": parameters["route"]} | changes
-    return study_world({**parameters, "shield": False}, num_envs, **changes)
+    return study_world({**parameters, **_PLAIN}, num_envs, **changes)
 
 
 def shifted(parameters: Parameters, town: TownWorld, base: Policy | None) -> ShiftedTown:
@@ -146,7 +149,7 @@ def drive_shifted(
     if parameters["stream"] == "select":
         world = wrap(training_town(parameters, count := 16 * parameters["episodes"]))
         return evaluate(player, world, count, stream="select").assign(suite="random")
-    return drive_suites(player, {**parameters, "shield": False}, wrap, ("seen", "unseen"))
+    return drive_suites(player, {**parameters, **_PLAIN}, wrap, ("seen", "unseen"))
 
 
 # %% ../../nbs/lib/waypoints/08_town_stages.ipynb #43933a7e
