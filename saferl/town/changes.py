@@ -30,7 +30,7 @@ from saferl.town.legs import (
     twin_of,
 )
 from .network import PLACE, SHORTEST_WINDOW, Network
-from .paths import bearing, frenet, on_lane, on_route, point_at
+from .paths import allowed_speed, bearing, frenet, on_lane, on_route, point_at
 from .rules import TOWN_SIGHT
 from .shield import backup_holds
 from .traffic import next_of, place_of, queue_up
@@ -246,7 +246,8 @@ def _try_out(
     path = net, trial, np.int64(1)
     offset = frenet(path, episode.progress + 0.01, ego.x, ego.y)[1]
     motion = ego.x, ego.y, ego.heading, ego.speed, episode.progress, offset
-    if rules.shield and not backup_holds(path, motion, change.span, 0 if asked else 8):
+    slow = ego.speed < allowed_speed(path, episode.progress) + 0.1
+    if rules.shield and not (slow and backup_holds(path, motion, change.span, 8 * (not asked))):
         return False
     episode.offset = offset
     return True

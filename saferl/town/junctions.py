@@ -128,7 +128,7 @@ def _has_room(net: Network, ego: Record, queues: np.ndarray, car: Record) -> boo
 
 
 # %% ../../nbs/lib/town/13_junctions.ipynb #212aefbd
-_PATIENCE = 8.0  # s
+_PATIENCE, _STARVED = 8.0, 25.0  # s
 
 
 @inline
@@ -149,7 +149,8 @@ def _may_ask(
     if lane.connector or car.cleared or car.held or car.span or to_line(net, car) >= rules.notice:
         return False
     first = car.ahead < 0 or cars[car.ahead >> 1].cleared
-    return first and queues[car.lane].light == GREEN and car.stopped >= lane.stop
+    invited = queues[car.lane].light == GREEN or car.waited > _STARVED
+    return first and invited and car.stopped >= lane.stop
 
 
 @kernel
@@ -162,10 +163,11 @@ def give_way(
         car = cars[index]
         car.asks = 0
         if car.lane >= 0 and _may_ask(rules, net, cars, queues, car):
-            car.waited += TOWN_HOLD * TOWN_DT
+            green = queues[car.lane].light == GREEN
+            car.waited += green * TOWN_HOLD * TOWN_DT
             if _has_room(net, cars[0], queues, car):
                 claim = car.waited if car.waited > _PATIENCE else net.lanes[car.turn].rank
-                car.asks, queues[car.turn].claim = 1, claim + 1e-7 * car.turn
+                car.asks, queues[car.turn].claim = green, claim + 1e-7 * car.turn
             elif index > 0 and car.waited > _PATIENCE:
                 car.turn = pick_turn(net, car, car.lane)
     for index in range(askers):

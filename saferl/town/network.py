@@ -108,6 +108,17 @@ def _windows(table: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 # %% ../../nbs/lib/town/02_network.ipynb #d28f1613
+def _phases(headings: list[complex]) -> list[int]:
+    """The phase of each of a junction's approaches."""
+    phases, unpaired = list[int](), dict[int, complex]()
+    for heading in headings:
+        opposite = [k for k, other in unpaired.items() if (heading / other).real < -0.8]
+        phases.append(opposite[0] if opposite and len(headings) > 3 else len(set(phases)))
+        if unpaired.pop(phases[-1], None) is None:
+            unpaired[phases[-1]] = heading
+    return [phase % 3 for phase in phases]
+
+
 def _number_junctions(table: np.ndarray, points: np.ndarray, layout: Layout) -> None:
     """A link belongs to the junction at its end."""
     names = [lane.light.partition("+")[0] for lane in layout.lanes]
@@ -123,10 +134,11 @@ def _number_junctions(table: np.ndarray, points: np.ndarray, layout: Layout) -> 
     graph = adjacency(layout.conflicts.tolist() + entries + together, len(table))
     _, table["junction"] = connected_components(graph, False)
     for junction in np.unique(table["junction"][lit]):
-        own = lit[table["junction"][lit] == junction]
-        order = list(dict.fromkeys(approach[own]))
-        table["phase"][own] = [order.index(k) % 4 for k in approach[own]]
-        table["phases"][own] = min(max(len(order), 2), 4)
+        own = lit[here := table["junction"][lit] == junction]
+        headings = dict(zip(approach[own], ends["cos"][here] + 1j * ends["sin"][here]))
+        phases = dict(zip(headings, _phases(list(headings.values()))))
+        table["phase"][own] = [phases[k] for k in approach[own]]
+        table["phases"][own] = max(len(set(phases.values())), 2)
 
 
 # %% ../../nbs/lib/town/02_network.ipynb #be433fda
