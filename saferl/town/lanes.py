@@ -200,6 +200,13 @@ def smooth(graph: Graph) -> Graph:
 
 # %% ../../nbs/lib/town/00_lanes.ipynb #d0f0ad4a
 def _without(graph: Graph, unfit: np.ndarray, reason: str = "") -> Graph:
+    signals, before = graph.nodes["signals"], graph.edges.T.tocsr()
+    for node in np.flatnonzero(unfit & signals.astype(bool)):
+        earlier = np.array([node])
+        for _ in range(12):  # the lane up to a hairpin keeps the light that stands at its start
+            earlier = before[earlier[unfit[earlier]]].indices
+            for kept in earlier[~unfit[earlier]]:
+                signals[kept] += signals[node]
     lost, keep = graph.nodes[unfit], np.flatnonzero(~unfit)
     _, parts = connected_components(graph.edges[unfit][:, unfit], directed=False)
     places = lost["place"][np.unique(parts, return_index=True)[1]].tolist() if reason else []

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.protocols import Policy
+from ..driving.bicycle import slip_of
 from .bridge import Mirror, Snapshot
 from .carla_server import Controls, snapshot_of
 from .grid import grid_town
@@ -47,7 +48,8 @@ def rehearse(driver: Policy, rules: TownRules) -> None:
     snapshot = Snapshot(np.array([(97, 35, np.pi / 2, 0), (142.5, 82, 0, 0)]), {})
     mirror.begin(snapshot)
     for _ in range(TOWN_HOLD):
-        mirror.command(driver.predict(mirror.observe())[0][0].astype(float))
+        _, steering = mirror.command(driver.predict(mirror.observe())[0][0].astype(float))
+        slip_of(steering)  # as the controls do
         mirror.follow(snapshot)
 
 

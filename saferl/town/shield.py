@@ -82,5 +82,6 @@ def lawful(rules: Record, path: Path, episode: Record, speed: float, acceleratio
         elif seconds > 0:
             least = min(2 * (metres - speed * seconds) / seconds**2, THROTTLE)
         acceleration = max(acceleration, min(least, (rules.speed_limit - speed) / TOWN_DT))
-    allowed = allowed_speed(path, episode.progress + speed * TOWN_DT + 0.5)
+    ahead = episode.progress + speed * TOWN_DT + 0.5
+    allowed = min(allowed_speed(path, episode.progress), allowed_speed(path, ahead))
     return min(acceleration, max((allowed - speed) / TOWN_DT, -BRAKE))

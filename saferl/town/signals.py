@@ -120,7 +120,7 @@ def place_signals(roads: list[Road]) -> None:
     placed = {post.signal for post, element in posts if post.strips or _for_others(post, element)}
     signs = []
     for post, element in posts:
-        if post.signal not in placed:
+        if post.signal not in placed and isinstance(_meaning(post.signal), str):
             where = (
                 f"{post.signal.tag} {post.signal.get('id')} of road {post.road.element.get('id')}"
             )

@@ -94,6 +94,7 @@ def _prepare(net: Network, state: Towns, indices: np.ndarray, given: np.ndarray)
             car.turn = pick_turn(net, car, car.lane)
             put_on_lane(net, car)
         take_lane(net, routes[k], episode, cars[k, 0])
+        judge_town(net, episode, cars[k], queues[k], 0.0, np.bool_(False))  # at a stop sign?
         queue_up(cars[k], queues[k])
         regulate(rules[0], net, episode, cars[k], queues[k], routes[k])
 

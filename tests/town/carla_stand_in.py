@@ -1,7 +1,8 @@
 """A stand-in for a CARLA server, built from the client's own types and a real `carla.Map`.
 
-It works in CARLA's frame, with pedals and a car of its own. Environment variables give its map, the
-file in which it logs what it is told, and a fault: `timeout`, `abort` or `hang`, at the 40th tick.
+It works in CARLA's frame, with a car of its own, whose pedals lag and which steers less as it goes
+faster. Environment variables give its map, the file in which it logs what it is told, a further
+loss of steering, and a fault: `timeout`, `abort` or `hang`, at the 40th tick.
 """
 
 import fnmatch
@@ -13,6 +14,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import carla
+import numpy as np
+
+STEERING_CURVE = [0, 20, 60, 120], [1.0, 0.9, 0.8, 0.7]  # by km/h, as CARLA's saloons have it
+PEDAL_LAG = 0.2  # s
 
 
 def log(text):
@@ -35,15 +40,18 @@ class Actor:
         self.world, self.id, self.type_id = world, next(self.numbers), blueprint.id
         self.attributes, self.control, self.speed = blueprint.attributes, carla.VehicleControl(), 0
         self.x, self.y, self.yaw = place.location.x, place.location.y, place.rotation.yaw
+        self.push, self.autopilot = 0.0, False
 
     def move(self, dt):
         pedals = self.control
-        slip = math.atan(math.tan(math.radians(70 * pedals.steer)) / 2)
+        gain = np.interp(3.6 * self.speed, *STEERING_CURVE) * float(os.getenv("STAND_IN_GAIN", "1"))
+        slip = math.atan(math.tan(math.radians(70 * gain * pedals.steer)) / 2)
         course = math.radians(self.yaw) + slip
         self.x += self.speed * dt * math.cos(course)
         self.y += self.speed * dt * math.sin(course)
         self.yaw += math.degrees(self.speed * dt * math.sin(slip) / 1.43)
-        self.speed = max(self.speed + dt * (3.5 * pedals.throttle - 7.5 * pedals.brake - 0.2), 0)
+        self.push += (3.5 * pedals.throttle - 7.5 * pedals.brake - self.push) * dt / PEDAL_LAG
+        self.speed = max(self.speed + dt * (self.push - 0.2), 0)
 
     def get_transform(self):
         return carla.Transform(carla.Location(self.x, self.y, 0), carla.Rotation(yaw=self.yaw))
@@ -60,6 +68,7 @@ class Actor:
         self.control = control
 
     def set_autopilot(self, on, port):
+        self.autopilot = on
         log(f"autopilot {on}")
 
     def listen(self, callback):
@@ -69,6 +78,8 @@ class Actor:
         log("sensor stopped")
 
     def destroy(self):
+        if self.autopilot:
+            os._exit(134)  # as the real client can
         self.world.actors.remove(self)
         log(f"destroyed, {len(self.world.actors)} left")
 

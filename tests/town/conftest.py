@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,6 @@ from saferl.town.opendrive import load_town
 
 @pytest.fixture(scope="session")
 def maps():
-    pytest.importorskip("carla")
     folder = Path(__file__).parents[3] / "shared" / "data" / "carla"
     if not folder.is_dir():
         pytest.skip("CARLA's towns are not in ../shared/data/carla")
@@ -39,7 +39,6 @@ def _half_circle(road, x, heading, width):
 @pytest.fixture
 def ring(tmp_path):
     """Writes a two-way ring road with a radius of 80 m."""
-    pytest.importorskip("carla")
 
     def ring(width=4.0):
         roads = _half_circle(1, 80, np.pi / 2, width) + _half_circle(2, -80, -np.pi / 2, width)
@@ -47,3 +46,20 @@ def ring(tmp_path):
         return file
 
     return ring
+
+
+@pytest.fixture
+def sumo_map(tmp_path):
+    """Writes the OpenDRIVE file of what SUMO's `netgenerate` makes of some options."""
+    programs = Path(pytest.importorskip("sumo").SUMO_HOME, "bin")
+
+    def sumo_map(options):
+        for program, words in (
+            ("netgenerate", f"{options} -o net.xml"),
+            ("netconvert", "-s net.xml --opendrive-output net.xodr"),
+        ):
+            command = [programs / program, "--xml-validation", "never", *words.split()]
+            subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        return tmp_path / "net.xodr"
+
+    return sumo_map

@@ -1,10 +1,12 @@
 """The CARLA back end and agent, against a stand-in world. None of this has met a CARLA server."""
 
 import contextlib
+import enum
 import importlib
 import importlib.util
 import json
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -17,10 +19,11 @@ from saferl.core.errors import InputError, RunError
 from saferl.evaluation.evaluator import evaluate
 from saferl.scoring.agent_files import read_agent
 from saferl.town.carla_server import make_carla_world
-from saferl.town.drivers import RuleBased
+from saferl.town.drivers import TOWN_DRIVERS, RuleBased
 
 carla = pytest.importorskip("carla")
 HERE, RUNS = Path(__file__).parent, Path(__file__).parents[2] / "runs"
+Track = enum.Enum("Track", "SENSORS MAP")
 PLANNER = """
 import numpy as np
 
@@ -58,7 +61,42 @@ def test_the_baseline_drives_through_pedals_and_everything_is_put_back(server):
         table = evaluate(RuleBased(), world, 2)
     assert (table.driving_score == 100).all() and world.simulator.child.returncode == 0
     assert server.log()[:2] == ["connected 127.0.0.1:2000", "timeout 30.0"]
-    assert server.log().count("autopilot True") == 4 and is_tidy(server.log())
+    assert server.log().count("autopilot True") == server.log().count("autopilot False") == 4
+    assert is_tidy(server.log())
+
+
+@pytest.mark.parametrize("gain", [1.0, 0.7])
+@pytest.mark.parametrize("driver", ["rule-based", "flat-out"])
+def test_a_car_that_steers_less_than_we_assume_gets_round_its_corners(
+    server, monkeypatch, sumo_map, gain, driver
+):
+    file = sumo_map("--grid --grid.number 3 --grid.length 50 --default.lanewidth 3.5")
+    monkeypatch.setenv("STAND_IN_MAP", str(file))
+    monkeypatch.setenv("STAND_IN_GAIN", str(gain))
+    with server(town=file, vehicles=0, route=200) as world:
+        table = evaluate(TOWN_DRIVERS[driver], world, 3)
+    assert (table.driving_score == 100).all()
+
+
+def test_after_its_rehearsal_the_agent_compiles_nothing(ring):
+    program = """if True:
+        import sys, carla, carla_stand_in as stand_in
+        from numba.core.event import install_recorder
+        from saferl.scoring.town_agent import TownAgent
+        from saferl.town.pilot import Pilot, read_plan
+        (agent := TownAgent()).setup(None)
+        world = stand_in.World(sys.argv[1])
+        plan = [world.chart.get_waypoint(carla.Location(82, -5, 0))]
+        plan = [point.transform for point in (plan[0], plan[0].next(80)[0])]
+        (blueprint := stand_in.Blueprint("vehicle.car")).set_attribute("role_name", "hero")
+        world.spawn_actor(blueprint, plan[0])
+        given = read_plan(world, plan)
+        with install_recorder("numba:compiler_lock") as recorder:
+            pilot = Pilot(world, *given, agent.driver, agent.rules)
+            throttles = [pilot.controls(tick / 20)["throttle"] for tick in range(10)]
+        assert max(throttles) > 0 and not recorder.buffer
+    """
+    subprocess.run([sys.executable, "-c", program, ring()], cwd=HERE, check=True)
 
 
 def test_the_collision_sensor_ends_an_episode(server):
@@ -97,7 +135,7 @@ def host(monkeypatch):
 
     class Board:
         def __init__(self, host, port, debug):
-            pass
+            self.track = Track.SENSORS
 
     def host(name, file, start, metres, conf):
         world = stand_in.World(file)
@@ -109,7 +147,8 @@ def host(monkeypatch):
         members = {
             name: {},
             f"{name}.autoagents.autonomous_agent": {
-                "AutonomousAgent": Runner if name == "srunner" else Board
+                "AutonomousAgent": Runner if name == "srunner" else Board,
+                **{"Track": Track for _ in range(name == "leaderboard")},
             },
             "srunner.scenariomanager.carla_data_provider": {
                 "CarlaDataProvider": SimpleNamespace(get_world=lambda: world)
@@ -126,6 +165,7 @@ def host(monkeypatch):
             agent = getattr(loaded, "town_agent".title().replace("_", ""))(conf)
         else:
             (agent := getattr(loaded, loaded.get_entry_point())("127.0.0.1", 2000, 0)).setup(conf)
+            assert agent.track == Track.MAP
         agent.set_global_plan([], [(waypoint.transform, None) for waypoint in plan])
 
         def drive(seconds):

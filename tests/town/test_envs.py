@@ -64,8 +64,8 @@ def test_the_shield_holds_for_any_speed_limit_and_light_timing(seed, limit, gree
         np.random.default_rng(seed),
         make_world(6, None, None, speed_limit=limit, green=green, vehicles=100, route=150),
     )
-    weights = random.normal(size=(26, 2))
-    wild = Scripted(lambda seen: np.sin(seen @ weights) + (0.7, 0), 26)
+    weights = random.normal(size=(40, 2))
+    wild = Scripted(lambda seen: np.sin(seen @ weights) + (0.7, 0), 40)
     touched = []
 
     def watch(playing):

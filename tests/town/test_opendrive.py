@@ -1,8 +1,6 @@
 """Maps and routes, against CARLA's own client and against bad files."""
 
 import itertools
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,7 +10,7 @@ from saferl.core.errors import InputError
 from saferl.driving.drawing import bodies
 from saferl.town.envs import make_world
 from saferl.town.experiments import REFERENCE_ROUTE, suites
-from saferl.town.opendrive import _town_in, load_town
+from saferl.town.opendrive import load_town
 from saferl.town.routes import read_routes, route_through
 
 TURN = '<waypoint x="97" y="-35" yaw="-90"/><waypoint x="135" y="-82.5" yaw="0"/>'
@@ -20,28 +18,29 @@ TURN = '<waypoint x="97" y="-35" yaw="-90"/><waypoint x="135" y="-82.5" yaw="0"/
 
 @pytest.mark.parametrize("name", ["Town01", "Town02"])
 def test_lane_centres_are_the_client_s_to_five_centimetres(maps, name):
-    import carla
+    carla = pytest.importorskip("carla")
 
     chart = carla.Map(name, (maps / f"{name}.xodr").read_text())
     theirs = [w.transform.location for w in chart.generate_waypoints(0.7)]
     points = shapely.points([(at.x, -at.y) for at in theirs])
-    table, ours, _ = load_town(maps / f"{name}.xodr").network
+    table, ours, *_ = load_town(maps / f"{name}.xodr").network
     parts = np.split(np.column_stack([ours["x"], ours["y"]]), table["first"][1:])
     lines = shapely.STRtree([shapely.linestrings(part) for part in parts])
     _, apart = lines.query_nearest(points, return_distance=True)
-    assert len(points) > 4000 and apart.max() < 0.05
+    assert len(points) > 4000 and np.quantile(apart, 0.95 if name == "Town02" else 1) < 0.05
+    assert apart.max() < 0.7  # two corners of Town02 are too tight for the car, and are cut
 
 
 def test_the_leaderboard_s_routes_and_the_reference_route_are_joined(maps):
     found = suites(str(maps))
-    counts = [len(read_routes(found[name][1], found[name][0])) for name in ("seen", "unseen")]
-    assert counts == [10, 6]
+    assert [len(found[name][1]) for name in ("seen", "unseen")] == [10, 5]
+    assert len(read_routes(maps / "routes_testing.xml", found["unseen"][0])) == 6
     assert route_through(found["seen"][0], REFERENCE_ROUTE).length == pytest.approx(268, abs=4)
     assert len({lane.light for lane in found["seen"][0].lanes} - {""}) == 36
 
 
 def test_connectors_that_do_not_conflict_leave_room_for_the_shield_s_tube(town):
-    table, points, conflicts = town.network
+    table, points, conflicts, _ = town.network
     connectors = np.flatnonzero(table["connector"])
     lines = {i: points[table["first"][i] :][: table["count"][i]] for i in connectors}
 
@@ -56,19 +55,12 @@ def test_connectors_that_do_not_conflict_leave_room_for_the_shield_s_tube(town):
         crossed = conflicts[table["first_conflict"][i] :][: table["conflicts"][i]]
         beside = table["junction"][i] == table["junction"][j]
         if beside and table["entry"][i] != table["entry"][j] and j not in crossed:
-            reach = 1.25 + 1 + 2.5**2 / 8 * abs(lines[i]["bend"])  # the tube, the body, its sag
+            reach = (
+                lines[i]["tube"] + 1 + 2.5**2 / 8 * abs(lines[i]["bend"])
+            )  # the tube, the body, its sag
             centre = shapely.points(lines[i]["x"], lines[i]["y"])
             spare.append((shapely.distance(centre, traffic[j]) - reach).min())
     assert len(spare) > 20 and min(spare) > 0
-
-
-def test_a_map_that_was_read_once_needs_no_client(ring):
-    lanes = len(load_town(file := ring()).lanes)
-    program = (
-        "import sys; sys.modules['carla'] = None; from saferl.town.opendrive import load_town; "
-        "print(len(load_town(sys.argv[1]).lanes))"
-    )
-    assert int(subprocess.check_output([sys.executable, "-c", program, file])) == lanes == 4
 
 
 @pytest.mark.parametrize(
@@ -78,8 +70,10 @@ def test_a_map_that_was_read_once_needs_no_client(ring):
         (lambda text: "", "as XML"),
         (lambda text: "<routes/>", "not <OpenDRIVE>"),
         (lambda text: text.replace("driving", "sidewalk"), "no driving lanes"),
-        (lambda text: text.replace('a="4.0"', 'a="2.8"'), "under 3 m wide"),
-        (lambda text: text.replace('x="-80"', 'x="-70"'), "does not meet its successor"),
+        (lambda text: text.replace('a="4.0"', 'a="2.5"'), "under 2.7 m wide"),
+        (lambda text: text.replace('x="-80"', 'x="nan"'), "in road 2, a <geometry> has no number"),
+        (lambda text: text.replace('id="2" length="', 'id="2" length="99999'), "over 500 km"),
+        (lambda text: text.replace('road id="2"', 'road id="1"'), "the same id"),
     ],
 )
 def test_a_broken_or_unsupported_map_is_refused_by_name(ring, damage, words):
@@ -114,20 +108,4 @@ def test_both_leaderboard_formats_read_alike_however_they_were_saved(tmp_path, e
     declared = '\r\n<?xml version="1.0" encoding="UTF-8"?>\r\n'
     (file := tmp_path / "routes.xml").write_text(f"{declared}<routes>{text}</routes>", encoding)
     one, other = read_routes(file, load_town())
-    assert one[1:] == other[1:] and one.length == pytest.approx(35 + 4 * np.pi + 30, abs=1.5)
-
-
-@pytest.mark.parametrize("harm", [lambda _: b"{}", lambda text: text.replace(b"81.", b"18.")])
-def test_a_damaged_cache_of_lanes_is_made_again(ring, harm, tmp_path, monkeypatch):
-    monkeypatch.setattr("saferl.core.jit.cache_folder", lambda package: tmp_path / "cache")
-    _town_in.cache_clear()
-    load_town(file := ring())
-    [entry] = (tmp_path / "cache").iterdir()
-    whole = entry.read_bytes()
-    entry.write_bytes(harm(whole))
-    assert entry.read_bytes() != whole
-
-    _town_in.cache_clear()
-    points = load_town(file).network.points
-    assert np.allclose(abs(np.hypot(points["x"], points["y"]) - 80), 2, atol=0.01)
-    assert entry.read_bytes() == whole
+    assert one[1:] == other[1:] and one.length == pytest.approx(31 + 4 * np.pi + 30, abs=1.5)

@@ -6,7 +6,7 @@ import pytest
 from saferl.core.errors import RunError
 from saferl.evaluation.evaluator import evaluate
 from saferl.town.drivers import TOWN_DRIVERS, RuleBased
-from saferl.town.sumo_traffic import make_sumo_world
+from saferl.town.sumo_traffic import lanes_of_edges, make_sumo_world
 
 libsumo = pytest.importorskip("libsumo")
 
@@ -14,10 +14,22 @@ libsumo = pytest.importorskip("libsumo")
 def test_sumo_has_our_lanes_and_the_baseline_drives_them(town):
     with contextlib.closing(make_sumo_world(town=town, vehicles=20, route=120)) as world:
         table = evaluate(RuleBased(), world, 2)
-        links = town.network.lanes[town.network.lanes["connector"] == 0]
-        theirs = [libsumo.lane.getLength(f"{k}_0") for k in range(len(links))]
+        places = lanes_of_edges(town)
+        theirs = [libsumo.lane.getShape("{}_{}".format(*place)) for place in places.values()]
         assert libsumo.vehicle.getIDCount() == 21
-    assert np.allclose(theirs, links["length"], atol=0.1) and (table.driving_score == 100).all()
+    ours = [town.lanes[link].points[[0, -1]] for link in places]
+    assert np.allclose([(shape[0], shape[-1]) for shape in theirs], ours, atol=0.3)
+    assert (table.driving_score == 100).all()
+
+
+def test_sumo_s_drivers_change_lane_on_a_map_with_dead_ends(sumo_map):
+    file = sumo_map("--grid --grid.number 2 --grid.attach-length 150 --default.lanenumber 2")
+    with contextlib.closing(make_sumo_world(town=file, vehicles=40, route=200)) as world:
+        changing = []
+        table = evaluate(
+            RuleBased(), world, 4, watch=lambda _: changing.append(world.cars["span"][1:].any())
+        )
+    assert table.success.all() and table.lane_changes.any() and any(changing)
 
 
 def test_a_seed_repeats_and_a_crash_is_seen():
