@@ -365,12 +365,17 @@ def town_rate(copies: int, vehicles: int = 100, town: Map = None) -> float:
 
 
 def sumo_rate() -> float:
-    """SUMO's simulated seconds a second. Its routes are long enough that no car leaves."""
+    """SUMO's simulated seconds a second. It starts afresh in each round, before it can lock up."""
     place, rules, _ = task(None, vehicles=100)
     (world := make_town(1, place, vehicles=100)).reset(np.array([0]), np.array([0]))
-    with contextlib.closing(Sumo(place, rules, 2000, contacts=False)) as sumo:
-        sumo.reset(cars := world.state.cars[0], [cars[0]["lane"]], 0)
-        return rate((lambda: sumo.api.simulationStep(sumo.api.simulation.getTime() + 1), 1))
+    cars, seconds = world.state.cars[0], []
+    with contextlib.closing(Sumo(place, rules, contacts=False)) as sumo:
+        for _ in range(5):
+            sumo.reset(cars, [cars[0]["lane"]], 0)
+            start = time.perf_counter()
+            sumo.api.simulationStep(300.0)
+            seconds.append(time.perf_counter() - start)
+    return 300 / min(seconds)
 
 
 def town_bench() -> Iterator[Measurement]:

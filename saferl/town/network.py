@@ -34,7 +34,7 @@ GREEN, YELLOW, RED = range(3)
 _POINT = record_type(
     "x y cos sin bend ceiling",  # bend: 1/m, to the left; ceiling: traffic's m/s
     "",
-    ("z width tube limit allowed left right", "f4"),  # left, right: metres along the lane there
+    ("heading z width tube limit allowed left right", "f4"),  # left, right: metres along there
 )
 _LANE = record_type(
     "length per_metre width line reach",  # per_metre: points; line: where a link's stop line is
@@ -75,6 +75,7 @@ def _points(nodes: np.ndarray) -> np.ndarray:
     place, tangent = (np.interp(s, along, nodes[name]) for name in ("place", "tangent"))
     points["x"], points["y"] = place.real, place.imag
     points["cos"], points["sin"] = xy(tangent / abs(tangent)).T
+    points["heading"] = np.angle(tangent)
     cornering = np.sqrt(BEND_ACCELERATION / np.maximum(abs(points["bend"]), 1e-4))
     points["allowed"] = _in_time(points["limit"].astype(float), s)
     points["ceiling"] = _in_time(np.minimum(cornering, points["limit"]), s)

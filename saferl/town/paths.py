@@ -88,7 +88,7 @@ def _leg_at(path: Path, progress: float) -> int:
     return leg
 
 
-@kernel
+@inline
 def on_route(path: Path, progress: float) -> Spot:
     """The route's centre line."""
     leg = path[1][_leg_at(path, progress)]
@@ -120,6 +120,8 @@ def frenet(path: Path, progress: float, x: float, y: float) -> tuple[float, floa
         px, py, cos, sin, bend, tube = on_route(path, progress)
         offset = (y - py) * cos - (x - px) * sin
         progress += ((x - px) * cos + (y - py) * sin) / max(1 - bend * offset, 0.5)
+        if abs((x - px) * cos + (y - py) * sin) < 0.02:  # the guess was good enough
+            break
     return progress, offset, tube
 
 

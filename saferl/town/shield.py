@@ -34,7 +34,8 @@ def _passes(path: Path, motion: Motion, command: Pair, limits: Pair, creeps: int
             break
         acceleration, slip = -BRAKE, keep_lane(path, motion)
     motion = motion[0], motion[1], motion[2], 1.0, motion[4], motion[5]
-    for _ in range(creeps):
+    slip = keep_lane(path, motion)
+    for _ in range(creeps * (abs(motion[5]) > 0.1 or abs(slip) > 0.03)):
         motion = move_ego(path, motion, 0.0, keep_lane(path, motion), 0.75)
         if stray(path, motion) > astray - 0.1:
             return False

@@ -35,9 +35,16 @@ from .network import GREEN, RED, Network, Town
 from .paths import Motion, Path, full_slip, move_ego
 from .referee import TAIL, judge_town
 from .routes import Route
-from .rules import TOWN_DT, TOWN_EPISODE, TOWN_HOLD, TownRules, Towns
+from .rules import TOWN_DT, TOWN_EPISODE, TOWN_HOLD, TOWN_SIGHT, TownRules, Towns
 from .shield import lawful, room_ahead, town_shield
-from .traffic import leader, move_others, place_cars, put_on_lane, queue_up
+from saferl.town.traffic import (
+    decide_others,
+    leader,
+    move_others,
+    place_cars,
+    put_on_lane,
+    queue_up,
+)
 
 
 # %% ../../nbs/lib/town/19_step.ipynb #f972492d
@@ -45,7 +52,7 @@ from .traffic import leader, move_others, place_cars, put_on_lane, queue_up
 def look_ahead(path: Path, episode: Record, cars: np.ndarray, queues: np.ndarray) -> None:
     """Note the ego's leader, how far it may drive, and the light that it is committed to pass."""
     (net, route, _), ego, k = path, cars[0], episode.leg + 1
-    episode.gap, episode.leader_speed = leader(net, cars, queues, ego)
+    episode.gap, episode.leader_speed = leader(net, cars, queues, ego, TOWN_SIGHT)
     episode.free = free_run(net, ego)
     while route[k].start - episode.progress < episode.free + LENGTH and not route[k].side:
         k += 1
@@ -218,10 +225,11 @@ def step_towns(net: Network, state: Towns, actions: np.ndarray) -> np.ndarray:
         episode, cars, queues = state.episodes[k], state.cars[k], state.queues[k]
         if episode.over:
             continue
-        for _ in range(TOWN_HOLD):
+        decide_others(rules, net, cars, queues)
+        for step in range(TOWN_HOLD):
             path = net, state.routes[k], np.int64(episode.leg)
             acceleration, slip = town_command(rules, path, episode, cars[0], actions[k])
-            move_others(rules, net, cars, queues)
+            move_others(net, cars, step == TOWN_HOLD - 1)
             now = move_ego(path, motion_of(episode, cars[0]), acceleration, slip, TOWN_DT)
             account_town(path, episode, cars, queues, now, np.bool_(False))
             if episode.over:

@@ -11,6 +11,7 @@ __all__ = [
     "queue_up",
     "leader",
     "put_on_lane",
+    "decide_others",
     "move_others",
 ]
 
@@ -25,7 +26,7 @@ from ..driving.models import follow_leader, random_cars, uniform_draws
 from .junctions import CLEAR, free_run, pick_turn
 from .network import SLOWING, Network, Town
 from .paths import changing, on_lane, point_at
-from .rules import TOWN_CAR, TOWN_DT, TOWN_SIGHT, TownRules
+from .rules import TOWN_CAR, TOWN_DT, TOWN_HOLD, TownRules
 
 # %% ../../nbs/lib/town/14_traffic.ipynb #b7af4ee1
 _RANGES = {  # each is drawn uniformly; the cruising speed is a share of the limit
@@ -133,8 +134,9 @@ def _in_junction(
 
 
 @inline
-def leader(net: Network, cars: np.ndarray, queues: np.ndarray, car: Record) -> Pair:
-    """The gap to the leader along the lanes, from bumper to bumper, and the leader's speed."""
+def leader(net: Network, cars: np.ndarray, queues: np.ndarray, car: Record, sight: float) -> Pair:
+    """The gap to the leader along the lanes, from bumper to bumper, and the leader's speed. It
+    looks into a junction that is within `sight`."""
     lane, found = net.lanes[car.lane], (NOBODY, 0.0)
     if lane.connector:
         link, turn, origin = net.lanes[lane.entry], car.lane, -car.s
@@ -143,11 +145,11 @@ def leader(net: Network, cars: np.ndarray, queues: np.ndarray, car: Record) -> P
         found = _tighter(found, cars, car.ahead, -car.s)
         if car.span:
             found = _tighter(found, cars, car.other_ahead, -car.other_s)
-    if origin < TOWN_SIGHT:
+    if origin < sight:
         found = _in_junction(found, net, cars, queues, link, origin)
         beyond, origin = net.lanes[turn].first_exit, origin + net.lanes[turn].length
         found = _tighter(found, cars, queues[beyond].rear, origin)
-        if queues[beyond].rear < 0 and origin + net.lanes[beyond].length < TOWN_SIGHT:
+        if queues[beyond].rear < 0 and origin + net.lanes[beyond].length < sight:
             link = net.lanes[beyond]
             found = _in_junction(found, net, cars, queues, link, origin + link.length)
     return found
@@ -155,6 +157,7 @@ def leader(net: Network, cars: np.ndarray, queues: np.ndarray, car: Record) -> P
 
 # %% ../../nbs/lib/town/14_traffic.ipynb #d943474e
 _AWAY = 1e7  # m
+_REACTION = (TOWN_HOLD + 1) * TOWN_DT / 2  # `follow_leader` allows twice this: a hold and a step
 
 
 @inline
@@ -162,17 +165,19 @@ def _top_speed(net: Network, car: Record) -> float:
     lane = net.lanes[car.lane]
     onward = net.points[net.lanes[lane.first_exit if lane.connector else car.turn].first].ceiling
     slowing = math.sqrt(onward * onward + 2 * SLOWING * (lane.length - car.s))
-    return min(point_at(net, car.lane, car.s + 1).ceiling, slowing)
+    return min(point_at(net, car.lane, car.s + car.speed / 4 + 0.5).ceiling, slowing)
 
 
 @inline
 def put_on_lane(net: Network, car: Record) -> None:
     """Put a car's pose on its lane."""
     lane, spot = net.lanes[car.lane], on_lane(net, car.lane, car.s)
+    point, end = point_at(net, car.lane, car.s), car.lane
+    car.heading = point.heading + spot[3] * point.cos - spot[2] * point.sin  # a small angle on
     if car.span:
         spot = changing(spot, car.shift, car.s - car.begin, car.span, 0.0)
-    car.x, car.y, car.z = spot[0], spot[1], point_at(net, car.lane, car.s).z
-    car.heading, end = math.atan2(spot[3], spot[2]), car.lane
+        car.heading = math.atan2(spot[3], spot[2])
+    car.x, car.y, car.z = spot[0], spot[1], point.z
     if not lane.connector and car.s > lane.length - LENGTH / 2:
         end = car.turn
     elif not lane.connector and car.s < LENGTH / 2 and car.came >= 0:
@@ -187,25 +192,38 @@ def _letting_in(ego: Record, car: Record) -> float:
     """The acceleration with which `car` leaves the ego room, or infinity."""
     gap = ego.other_s - car.s - LENGTH - 3
     car.held = car.lane == ego.wants and not car.cleared and gap > car.speed**2 / 8 + 1.1
-    return follow_leader(car, (gap, ego.speed), 1.5, 0.0, TOWN_DT) if car.held else math.inf
+    return follow_leader(car, (gap, ego.speed), 1.5, 0.0, _REACTION) if car.held else math.inf
 
 
 # %% ../../nbs/lib/town/14_traffic.ipynb #7b7b89e5
 @kernel
-def move_others(rules: Record, net: Network, cars: np.ndarray, queues: np.ndarray) -> None:
-    """One physics step for all but the ego. They all decide before any of them moves."""
+def decide_others(rules: Record, net: Network, cars: np.ndarray, queues: np.ndarray) -> None:
+    """Set the accelerations of all but the ego. They hold them for as long as it holds its own."""
     for index in range(1, len(cars)):
         car = cars[index]
-        top = _top_speed(net, car)
+        if (
+            car.speed == 0
+            and car.ahead >= 0
+            and place_of(cars, car.ahead) < car.s + LENGTH + car.standstill + 0.2
+        ):
+            car.acceleration = 0.0  # most cars in a queue have nothing to decide
+            continue
+        top, ahead = _top_speed(net, car), leader(net, cars, queues, car, 10 + 3 * car.speed)
         car.desired_speed = min(car.cruise, top, car.span / 2.4 if car.span else math.inf)
-        following = follow_leader(car, leader(net, cars, queues, car), 1.7, 0.0, TOWN_DT)
-        lawful = max((top - car.speed) / TOWN_DT, -3.0)
+        following = follow_leader(car, ahead, 1.7, 0.0, _REACTION)
+        lawful = max((top - car.speed) / (TOWN_HOLD * TOWN_DT), -3.0)
         car.acceleration = min(following, lawful, _letting_in(cars[0], car))
         free = free_run(net, car)
         if free < rules.notice:
             closer = car.standstill - 0.4  # it stops 0.4 m short
-            stopping = follow_leader(car, (free, 0.0), 0.0, closer, TOWN_DT)
+            stopping = follow_leader(car, (free, 0.0), 0.0, closer, _REACTION)
             car.acceleration = min(car.acceleration, stopping)
+
+
+@kernel
+def move_others(net: Network, cars: np.ndarray, everywhere: bool) -> None:
+    """One physics step for all but the ego. Unless it is `everywhere`, only those near the ego get
+    their new pose, which is all that the referee needs in the middle of an action."""
     for index in range(1, len(cars)):
         car = cars[index]
         travel, car.speed = car.speed * TOWN_DT, max(car.speed + car.acceleration * TOWN_DT, 0.0)
@@ -219,4 +237,6 @@ def move_others(rules: Record, net: Network, cars: np.ndarray, queues: np.ndarra
                     car.turn = pick_turn(net, car, car.lane)
                 else:
                     car.lane = car.turn
+        near = abs(car.x - cars[0].x) + abs(car.y - cars[0].y) < 15 or car.z == math.inf
+        if (travel > 0 or car.acceleration) and (everywhere or near):
             put_on_lane(net, car)
