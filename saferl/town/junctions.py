@@ -67,8 +67,9 @@ CLEAR = LENGTH / 2 + 0.4  # m along a link at which a car's tail has left the ju
 
 
 @inline
-def _hold(net: Network, queues: np.ndarray, connector: int) -> None:
+def _hold(net: Network, queues: np.ndarray, connector: int, s: float) -> None:
     queues[connector].holders += 1
+    queues[connector].trail = min(queues[connector].trail, s)
     queues[net.lanes[connector].first_exit].load += 1
     queues[net.lanes[connector].first_exit].arriving += 1
 
@@ -76,13 +77,14 @@ def _hold(net: Network, queues: np.ndarray, connector: int) -> None:
 @inline
 def _count(net: Network, cars: np.ndarray, queues: np.ndarray) -> None:
     for queue in queues:
-        queue.holders, queue.load, queue.arriving, queue.merging, queue.claim = 0, 0, 0, 0, -1.0
+        queue.holders = queue.load = queue.arriving = queue.merging = 0
+        queue.claim, queue.trail = -1.0, np.inf
     for car in cars:
         if car.lane < 0:
             continue
         lane = net.lanes[car.lane]
         if lane.connector:
-            _hold(net, queues, car.lane)
+            _hold(net, queues, car.lane, car.s)
             continue
         queues[car.lane].load += 1
         if car.span:
@@ -90,13 +92,17 @@ def _count(net: Network, cars: np.ndarray, queues: np.ndarray) -> None:
         if lane.stop and car.speed < 0.1 and to_line(net, car) < 2:
             car.stopped = 1
         if car.came >= 0 and car.s < CLEAR:
-            queues[car.came].holders += 1
+            left = queues[car.came]
+            left.holders, left.trail = (
+                left.holders + 1,
+                min(left.trail, net.lanes[car.came].length + car.s),
+            )
         if car.cleared and queues[car.lane].light != GREEN:
             car.cleared = not can_stop(car.speed, to_line(net, car))
         if car.cleared:
             for connector in range(lane.first_exit, lane.first_exit + lane.exits):
                 if car.turn == connector or car.turn < 0:
-                    _hold(net, queues, connector)
+                    _hold(net, queues, connector, 0.0)
 
 
 # %% ../../nbs/lib/town/13_junctions.ipynb #750f8455
@@ -128,15 +134,15 @@ def _has_room(net: Network, ego: Record, queues: np.ndarray, car: Record) -> boo
 
 
 # %% ../../nbs/lib/town/13_junctions.ipynb #212aefbd
-_PATIENCE, _STARVED = 8.0, 25.0  # s
+_PATIENCE, _STARVED = 5.0, 25.0  # s
 
 
 @inline
 def _unopposed(net: Network, queues: np.ndarray, turn: int) -> bool:
     lane = net.lanes[turn]
     for k in range(lane.first_conflict, lane.first_conflict + lane.conflicts):
-        other = queues[net.conflicts[k]]
-        if other.holders or other.claim > queues[turn].claim:
+        other = queues[net.conflicts[k].other]
+        if other.trail < net.conflicts[k].until + CLEAR or other.claim > queues[turn].claim:
             return False
     return True
 
@@ -164,7 +170,7 @@ def give_way(
         car.asks = 0
         if car.lane >= 0 and _may_ask(rules, net, cars, queues, car):
             green = queues[car.lane].light == GREEN
-            car.waited += green * TOWN_HOLD * TOWN_DT
+            car.waited += TOWN_HOLD * TOWN_DT
             if _has_room(net, cars[0], queues, car):
                 claim = car.waited if car.waited > _PATIENCE else net.lanes[car.turn].rank
                 car.asks, queues[car.turn].claim = green, claim + 1e-7 * car.turn
@@ -174,4 +180,4 @@ def give_way(
         car = cars[index]
         if car.asks and _unopposed(net, queues, car.turn) and _has_room(net, cars[0], queues, car):
             car.cleared, car.waited = 1, 0.0
-            _hold(net, queues, car.turn)
+            _hold(net, queues, car.turn, 0.0)

@@ -113,7 +113,8 @@ def _out_of_sight(last: np.ndarray) -> np.ndarray:
 
 # %% ../../nbs/lib/town/01_links.ipynb #f84aa124
 def _conflicts(touching: csr_array, ways: list[list[list[int]]]) -> np.ndarray:
-    """The pairs, in order, by their numbers among the connectors."""
+    """Each pair in order, by their numbers among the connectors, and the second's last node that is
+    too close to the first, counted from its end."""
     every = [way for own in ways for way in own]
     entry = np.repeat(np.arange(len(ways)), [len(own) for own in ways])
     owner = np.repeat(np.arange(len(every)), [len(way) for way in every])
@@ -125,9 +126,13 @@ def _conflicts(touching: csr_array, ways: list[list[list[int]]]) -> np.ndarray:
         one, other = touching[list(depths)][:, list(depths)].nonzero()
         depth = np.array(list(depths.values()))
         tangled.append((depth[one] - depth[other]).max() > 20)
-    one, other = (uses @ touching @ uses.T).sorted_indices().nonzero()
+    near = uses @ touching
+    one, other = (near @ uses.T).sorted_indices().nonzero()
     apart = entry[one] != entry[other]
-    return np.column_stack([one, other])[apart | np.array(tangled)[entry[one]]]
+    pairs = np.column_stack([one, other])[apart | np.array(tangled)[entry[one]]].tolist()
+    close = [set(row) for row in near.tolil().rows]
+    last = [next(k for k, node in enumerate(every[j][::-1]) if node in close[i]) for i, j in pairs]
+    return np.column_stack([np.reshape(pairs, (-1, 2)), last]).astype(int)
 
 
 # %% ../../nbs/lib/town/01_links.ipynb #6e9714cb
@@ -137,7 +142,7 @@ class Layout(NamedTuple):
     lanes: list[Lane]
     nodes: list[np.ndarray]  # of each lane
     portals: list[int]
-    conflicts: np.ndarray  # n x 2: pairs of connectors, in both orders, sorted
+    conflicts: np.ndarray  # n x 3, as `_conflicts` gives them, with the lanes' numbers
     left_out: list[Omission]
 
 
@@ -186,5 +191,5 @@ def lay_out(town: str, pieces: Sequence[Lane]) -> Layout:
         lane._replace(points=xy(line["place"]), width=float(np.median(line["width"])))
         for lane, line in zip(lanes + connectors, lines)
     ]
-    conflicts = _conflicts(touching, ways) + len(links)
+    conflicts = _conflicts(touching, ways) + (len(links), len(links), 0)
     return Layout(lanes, lines, portals, conflicts, left_out + _unheeded(given, lanes))

@@ -45,6 +45,7 @@ _LANE = record_type(
         "i4",
     ),
 )
+_CONFLICT = record_type("until", "other")  # until: the metres along the other at which it ends
 _WINDOW = record_type("first end tube", "", ("lane other side", "i4"))  # side: 1 is left, -1 right
 
 
@@ -53,7 +54,7 @@ class Network(NamedTuple):
 
     lanes: np.ndarray  # of _LANE
     points: np.ndarray  # of _POINT, lane after lane
-    conflicts: np.ndarray  # connectors, listed for one connector after another
+    conflicts: np.ndarray  # of _CONFLICT, for one connector after another
     windows: np.ndarray  # of _WINDOW, link after link
 
 
@@ -132,7 +133,7 @@ def _number_junctions(table: np.ndarray, points: np.ndarray, layout: Layout) -> 
     together += [(a, b) for a, b in zip(lit, lit[1:]) if names[a] == names[b]]
     _, approach = connected_components(adjacency(together, len(table)), False)
     entries = [(i, table["entry"][i]) for i in np.flatnonzero(table["connector"])]
-    graph = adjacency(layout.conflicts.tolist() + entries + together, len(table))
+    graph = adjacency(layout.conflicts[:, :2].tolist() + entries + together, len(table))
     _, table["junction"] = connected_components(graph, False)
     for junction in np.unique(table["junction"][lit]):
         own = lit[here := table["junction"][lit] == junction]
@@ -209,7 +210,11 @@ class Town:
         lasting = _follow_lanes(table, self.lanes, windows)
         # The most cars besides the ego. With half of the places empty, traffic keeps moving.
         self.room = max(int(table["capacity"][lasting].sum()) // 2 - 1, 0)
-        self.network = Network(table, points, layout.conflicts[:, 1].astype(np.int32), windows)
+        conflicts = [
+            (arc_lengths(self.lanes[other].points)[-1 - last], other)
+            for _, other, last in layout.conflicts
+        ]
+        self.network = Network(table, points, np.array(conflicts, _CONFLICT), windows)
 
     @cached_property
     def waiting_places(self) -> tuple[np.ndarray, np.ndarray]:

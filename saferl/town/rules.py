@@ -70,7 +70,9 @@ TOWN_CAR = record_type(
     ("lane turn came ahead cleared asks", "i4"),  # came: the last connector; ahead: the next car
     ("other other_ahead wants held stopped", "i4"),  # held: it may not ask for its junction yet
 )
-QUEUE = record_type("claim", "", ("rear holders load arriving merging light searched", "i4"))
+QUEUE = record_type(  # trail: the metres along a connector of its last holder
+    "claim trail", "", ("rear holders load arriving merging light searched", "i4")
+)
 LEG = record_type(  # a lane of the route
     "start entry goal "  # the progress where it begins; metres along it there, and at a goal
     "leave shift span stretch tube",  # of a change to it; leave: metres along the lane before

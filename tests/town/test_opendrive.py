@@ -52,7 +52,7 @@ def test_connectors_that_do_not_conflict_leave_room_for_the_shield_s_tube(town):
 
     traffic, spare = {i: swept(line) for i, line in lines.items()}, []
     for i, j in itertools.permutations(connectors, 2):
-        crossed = conflicts[table["first_conflict"][i] :][: table["conflicts"][i]]
+        crossed = conflicts["other"][table["first_conflict"][i] :][: table["conflicts"][i]]
         beside = table["junction"][i] == table["junction"][j]
         if beside and table["entry"][i] != table["entry"][j] and j not in crossed:
             reach = (
