@@ -18,7 +18,7 @@ $p|p| - 0.01(|bold(a)|^2 + 0.05|bold(j)|^2)$, and a crash costs 50.
   ("collisions (%)", "collisions (%)", 1), ("tailgating (%)", "under 1 s (%)", 0), ("jerk along (m/s³)", "jerk (m/s³)", 2),
 ), keep: row => row.scenario == "medium")[The highway with 50 cars, on 200 test episodes; @all-highway has the other densities. Collisions are counted whoever was at fault. "IDM" is IDM+MOBIL.] <medium>
 
-*In town,* the maps, the routes and the driving score are CARLA's @carla, but the simulator is ours. Drivers train for 300,000 steps on random routes in Town01. They are tested on the Leaderboard's ten routes there, and on its six in Town02, which nothing was trained or tuned in.
+*In town,* the maps, the routes and the driving score are CARLA's @carla, but the simulator is ours. Drivers train for 300,000 steps on random routes in Town01. They are tested on the Leaderboard's ten routes there, and on its five distinct ones in Town02, which nothing was trained or tuned in.
 A step earns $(p + p^2)\/2$, less terms for comfort, offset and idling, and a crash or a red light costs 30.
 #finding("town-shield-holds", "town-ram", "town-completes", "town-unseen")[Shielded TD3 commits no offence, completes #percent("town-completes", digits: 0)% of Town01’s routes and scores #claimed("town-unseen") in Town02 (@town). But *the shield does the driving*: behind it, a script that steers at the nearest car at full throttle scores
   #cell("town_scripts", "driving_score", digits: 0, scenario: "dense", method: "ram-shield") in dense traffic.]

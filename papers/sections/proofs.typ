@@ -31,10 +31,12 @@ A lane joins the corridor only while it is open, so its stopping barrier starts 
 
 The study's careless drivers break the last assumption on purpose. The shield then brakes fully, and a referee that shares no logic with it assigns the blame.
 
-*The town's* assumes that no car reverses or brakes harder than 8 m/s², that other cars keep to lanes which do not overlap, that they stay out of a junction while the ego holds a way through it that crosses theirs, and that a light is yellow for at least 3 s. Its _backup_ brakes fully and keeps to the lane.
-A command passes if, after one step of it, the backup stays in a tube round the lane's centre, and stops before the first line that the ego may not cross and behind its leader's worst stopping place. If none passes, the shield plays the backup.
+*The town's* assumes that no car reverses or brakes harder than 8 m/s², that other cars keep to their lanes or change into a gap in which the follower can stop, that they keep off a way across a junction while the ego holds one that conflicts with it, and that a light is yellow for at least 3 s. Wherever two lanes are too close for two cars, we treat them as a junction. The _backup_ brakes fully and keeps to the route's line, which swings over during a change of lane.
+A command passes if, after one step of it, the backup stays in a tube round that line, and stops before the first line that the ego may not cross and behind its leader's worst stopping place. If none passes, the shield plays the backup.
 
-*Proposition 4.* The ego stays in its tube, runs into no leader, enters no junction without the right of way, and runs no red light.
+*Proposition 4.* The ego stays in its tube, runs into no leader, and crosses no stop line without the right of way, and so none at red.
 
 _Proof._ Suppose that the backup is safe now. If a command passes, the backup is safe from the next state by the test itself. If none does, the next state is the backup's own, and the rest of it was checked already. The limits cannot have come closer: a leader's worst stopping place only moves on, a new leader
-can only enter beyond a line that the ego may not cross, and the right of way is only withdrawn from a car that can stop. The ego starts at rest on the centre line, so by induction the backup is always safe. #h(1fr) $square$
+can only enter beyond a line that the ego may not cross or into a gap in which it can stop, and the right of way is only withdrawn from a car that can stop. The ego's own change begins only if the backup is safe along the new line. The ego starts at rest on the centre line, so by induction the backup is always safe. #h(1fr) $square$
+
+The score also counts a light that turns red while the car's tail is on the line. The shield hurries a dawdler over at yellow, which our runs test but the proposition does not cover.

@@ -10,9 +10,7 @@
   A monitor rolls a learner back if it collapses, in AMS-DRL and PSRO but not in simultaneous self-play.
 - *PSRO* here goes on training one learner for each side, and does not start each response afresh. Its mixture is kept whole at the end.
 - *TD3 and DDPG* run on 500 roads at once, with 64 × 64 networks, five-step targets and 8 updates for every 500 steps, by an update of our own. Each run's best checkpoint is picked on selection episodes, and all drivers behind a shield pay 0.5 for each unit of correction in training.
-  #let preset(column, ..look) = ("reference", "quick").map(name => cell("presets_results", column, method: name, ..look)).join(" and ")
-  One run in town with TD3’s published settings and one with ours, each of a million steps, earn #preset("return", digits: 0), in #preset("CPU minutes") CPU minutes. The first is best early on, and then gets worse.
-- *The town's reward* takes off $0.2 p e^2$ for an offset $e$, $0.1$ for the whole brake at a standstill, and the highway's comfort term. A collision ends a route, which it does not on the Leaderboard.
+- *The town's reward* takes off $0.2 p e^2$ for an offset $e$, $0.1$ for the whole brake at a standstill, and the highway's comfort term. A collision ends a route, which it does not on the Leaderboard. As there, a red light is judged at the car's tail.
 - *The recordings' reward* is $Delta - 0.2 m - 0.01 |bold(j)|^2$, less faults, where $m$ is the miss that the car is heading for in 1.5 s, and $Delta$ its fall in this step. DAgger's teacher there is told where the driver went.
   In town its teacher is the demonstrator. The clone has had 1.2 million steps that PPO from scratch has not.
 

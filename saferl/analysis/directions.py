@@ -16,7 +16,7 @@ LOWER = """cost collisions at_fault off_road off_route stalls infeasible emergen
     interventions intervention_rate intervention_size layer_rate layer_size ade fde jerk
     jerk_along jerk_across route_time seconds cpu_seconds base_cpu_seconds qp_microseconds
     nash_conv exploitability optimal_gap rollbacks guard_rate recovery_rate
-    tailgating red_lights blocked outside_lane off_model"""
+    tailgating red_lights stop_signs blocked outside_lane speeding off_model"""
 NEUTRAL = """length longest shortest lane_changes cut_ins delta_norm payoff value max_min min_max
     evader_deviates pursuer_deviates opponent_collisions opponent_stalls tail_chase
     headway"""

@@ -240,6 +240,11 @@ def _try_out(
 ) -> bool:
     """Whether the backup is safe along the change in `route[-2]`, which is made to start here."""
     trial, change = route[len(route) - 3 :], route[len(route) - 2]
+    end = episode.leg
+    while route[end].start < math.inf:
+        end += 1
+    if end + 6 >= len(route):  # compiled code checks no index
+        return False
     trial[0] = route[episode.leg]
     change.start, trial[2].start = episode.progress, math.inf
     change.shift += change.side * max(change.side * episode.offset, 0.0)  # it is on its way already

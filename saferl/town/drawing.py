@@ -42,8 +42,8 @@ def draw_town(town: Town, ax: Any, left_out: bool = False) -> None:
     count = len(town.lanes)
     for places, colour, width in streets(town, range(count), np.full(count, RED)):
         (ax.plot if width else ax.fill)(places.real, places.imag, color=colour, lw=2 * width)
-    for reason, places in _by_reason(town).items() if left_out else ():
-        ax.plot(*xy(np.array(places)).T, "x", ms=4, label=reason)
+    for reason, where in _by_reason(town).items() if left_out else ():
+        ax.plot(*xy(np.array(where)).T, "x", ms=4, label=reason)
     ax.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
 
 

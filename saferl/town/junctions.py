@@ -128,7 +128,7 @@ def _has_way_out(net: Network, ego: Record, queues: np.ndarray, start: int, free
 
 @inline
 def _has_room(net: Network, ego: Record, queues: np.ndarray, car: Record) -> bool:
-    link = np.int64(net.lanes[car.turn].first_exit)
+    link = net.lanes[car.turn].first_exit
     spare = net.lanes[link].capacity - queues[link].load
     return spare > 1 or (spare == 1 and _has_way_out(net, ego, queues, link, car.lane))
 

@@ -150,7 +150,7 @@ def _follow_lanes(table: np.ndarray, lanes: list[Lane], windows: np.ndarray) -> 
     inside = pairs[~table["portal"][pairs].any(axis=1)]
     _, loop = connected_components(adjacency(inside, len(table)), connection="strong")
     table["reach"] = np.where(np.bincount(loop)[loop] > 1, np.inf, table["length"])
-    table["reach"][table["portal"] == 1], before = 0, None
+    table["reach"][table["portal"] == 1], before = 0, np.empty(0)
     while not np.array_equal(before, reach := table["reach"].copy()):
         np.maximum.at(
             table["reach"], inside[:, 0], table["length"][inside[:, 0]] + reach[inside[:, 1]]

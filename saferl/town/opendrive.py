@@ -123,8 +123,8 @@ def _piece(strip: Strip, numbers: dict[Strip, int], connector: bool) -> Lane:
     shares = np.linspace(0, 1, len(s))[way]
     signals = tuple((float(np.interp(at, s, shares)), name) for at, name in strip.signals)
     onward = tuple(numbers[other] for other in strip.successors)
-    more = {"height": strip.height[way], "limit": strip.limit[way], "signals": signals}
-    return Lane(xy(strip.places[way]), strip.width[way], onward, connector)._replace(**more)
+    more: dict = {"height": strip.height[way], "limit": strip.limit[way], "signals": signals}
+    return Lane(xy(strip.places[way]), strip.width[way], onward, connector, **more)
 
 
 def _pieces(root: Element) -> list[Lane]:

@@ -59,7 +59,7 @@ def on_lane(net: Network, index: int, s: float) -> Spot:
         cos,
         sin,
         a.bend,
-        np.float64(a.tube),
+        a.tube + 0.0,
     )
 
 

@@ -7,6 +7,7 @@ __all__ = ["TAIL", "PENALTIES", "judge_town", "driving_score"]
 
 # %% ../../nbs/lib/town/17_referee.ipynb #fad3fe7b
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -73,7 +74,7 @@ def judge_town(
     cars: np.ndarray,
     queues: np.ndarray,
     gained: float,
-    crashed: bool,
+    crashed: Any,
 ) -> None:
     """Note the offences of a physics step, in which the ego `gained` some metres."""
     ego, lane = cars[0], net.lanes[cars[0].lane]

@@ -7,6 +7,7 @@ __all__ = ["Road", "place_signals"]
 
 # %% ../../nbs/lib/town/06_signals.ipynb #48bad9c7
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -62,7 +63,7 @@ def _named_lanes(element: Element) -> list[list[float]]:
 
 def _post(signal: Element, element: Element, road: Road) -> _Post:
     s, length, named = number(element, "s"), number(road.element, "length"), _named_lanes(element)
-    section = road.sections[max(np.searchsorted(road.starts, s, "right") - 1, 0)]
+    section = road.sections[max(bisect(road.starts, s) - 1, 0)]
     strips = [x for k, x in section.items() if not named or any(a <= k <= b for a, b in named)]
     ends = {
         direction: metres

@@ -148,7 +148,7 @@ def host(monkeypatch):
             name: {},
             f"{name}.autoagents.autonomous_agent": {
                 "AutonomousAgent": Runner if name == "srunner" else Board,
-                **{"Track": Track for _ in range(name == "leaderboard")},
+                "Track": Track if name == "leaderboard" else None,
             },
             "srunner.scenariomanager.carla_data_provider": {
                 "CarlaDataProvider": SimpleNamespace(get_world=lambda: world)

@@ -116,3 +116,8 @@ def test_gymnasium_accepts_the_environment():
         env.unwrapped.step(np.array([np.nan, 0.0]))
     with pytest.raises(InputError, match="There is room for"):
         gymnasium.make("saferl/Town-v0", vehicles=5000)
+
+
+def test_a_world_can_be_looked_at_before_all_its_episodes_have_started(town):
+    (world := make_world(2, town)).reset(np.array([1]), np.array([0]))
+    assert np.isfinite(world.observe()).all()
