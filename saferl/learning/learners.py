@@ -135,7 +135,7 @@ class TrainingEnv(WorldVecEnv):
         silent = {today.get(name, name) for name in state.get("silent", OPTIONAL_COLUMNS)}
         self._reported |= {"success", self.cost_name} - silent
         if state["world"] and not getattr(self.world, "can_restore", bool)(state["world"]):
-            state["world"] = {}  # as if it had not been saved
+            state["world"] = {}  # the caller then resets it, as if it had not been saved
         if state["world"]:
             self.world.load_state_dict(state["world"])
 

@@ -54,11 +54,15 @@ def _infer_way(
     rules: Record, path: Path, episode: Record, cars: np.ndarray, queues: np.ndarray
 ) -> None:
     net, route, _ = path
+    own, crosses = net.lanes[cars[0].lane], net.lanes[cars[0].turn].rank == 0
     for car in cars[1:]:
         if car.lane >= 0 and not net.lanes[car.lane].connector:
-            metres = to_line(net, car)
-            invited = queues[car.lane].light == GREEN and metres < min(4 * car.speed, rules.notice)
+            lane, metres = net.lanes[car.lane], to_line(net, car)
+            green = queues[car.lane].light == GREEN
+            invited = green and metres < min(4 * car.speed, rules.notice)
             car.cleared = car.speed > 0.5 and (invited or not can_stop(car.speed, metres))
+            if crosses and green and lane.junction == own.junction and car.lane != cars[0].lane:
+                car.cleared |= metres < 9 * car.speed + 5 * (lane.phases > 0)
     give_way(rules, net, cars, queues, 1)
     change_ego(rules, net, episode, cars, queues, route)
     look_ahead(path, episode, cars, queues)

@@ -169,7 +169,7 @@ def extend(net: Network, route: np.ndarray, ego: Record, last: int, goal: float)
         if roams and lane.windows and not route[k - 1].side and draw(ego, 3) == 0:
             other = net.windows[lane.first_window + draw(ego, lane.windows)].other
             window, s = last_chance(net, route[k - 1].lane, other, math.inf)
-            if s > (ego.s + WAIT if k == 1 else 0) and net.lanes[other].reach > lane.reach - 1:
+            if s > (ego.s + WAIT if k == 1 else 0) and net.lanes[other].reach >= lane.reach - 1:
                 set_change(net, route[k], net.windows[window], s, SHORTEST_CHANGE)
         goal = measure(net, route, k - 1, goal)
     return goal

@@ -143,7 +143,8 @@ def _snapshot(api: Any, ego: tuple[float, ...]) -> Snapshot:
     x, y, angle, speed = np.array(read).reshape(-1, 4).T
     heading = np.radians(90 - angle)
     x, y = x - LENGTH / 2 * np.cos(heading), y - LENGTH / 2 * np.sin(heading)
-    crashed = "0" in api.simulation.getCollidingVehiclesIDList()
+    near = (np.hypot(x - ego[0], y - ego[1]) < LENGTH + WIDTH).any()
+    crashed = bool(near) and "0" in api.simulation.getCollidingVehiclesIDList()
     return Snapshot(np.vstack([ego, np.column_stack([x, y, heading, speed])]), None, crashed)
 
 
