@@ -88,6 +88,7 @@ def _plain_xml(town: Town, speed: float) -> list[Element]:
         limit = town.network.points["limit"][lane["first"] :][: lane["count"]].min()
         common = {"shape": _shape(np.append(middle[:-1:2], middle[-1])), "speed": min(speed, limit)}
         if lane["connector"]:
+            common["contPos"] = 0  # a car that waited inside for the ego would block it
             way = *places[lane["entry"]], *places[lane["first_exit"]]
             _add(turns, "connection", common | dict(zip(("from", "fromLane", "to", "toLane"), way)))
             continue
