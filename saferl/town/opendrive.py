@@ -127,10 +127,17 @@ def _piece(strip: Strip, numbers: dict[Strip, int], connector: bool) -> Lane:
     return Lane(xy(strip.places[way]), strip.width[way], onward, connector, **more)
 
 
+def _metres(road: Element) -> float:
+    """About how much lane a road has, without sampling it."""
+    drawn = sum(abs(number(piece, "length")) for piece in road.findall("planView/geometry"))
+    sections = road.findall("lanes/laneSection")
+    lanes = [sum(x.get("type") == "driving" for x in one.findall("*/lane")) - 1 for one in sections]
+    return max(drawn, abs(number(road, "length"))) * max(min(lanes, default=1), 1)
+
+
 def _pieces(root: Element) -> list[Lane]:
-    for path in ("road", "road/planView/geometry"):  # before any of it is sampled
-        if sum(abs(number(element, "length")) for element in root.findall(path)) > MOST_METRES:
-            raise ValueError(f"it has over {MOST_METRES // 1000} km of road")
+    if sum(map(_metres, root.findall("road"))) > MOST_METRES:
+        raise ValueError(f"it has over {MOST_METRES // 1000} km of lane")
     every = [_road(element) for element in root.findall("road")]
     if len(roads := {road.element.get("id"): road for road in every}) < len(every):
         raise ValueError("two roads have the same id")

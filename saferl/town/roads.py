@@ -6,6 +6,8 @@
 __all__ = ["DRIVING", "number", "reference_line", "Strip", "speed_of", "section_strips"]
 
 # %% ../../nbs/lib/town/05_roads.ipynb #c6c4fd1c
+import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -75,14 +77,30 @@ def _geometry(geometry: Element, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return places, start + np.interp(s, along, turned)
 
 
-def reference_line(road: Element, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places at `s` metres along a `road`, and the unit steps to their left."""
+# %% ../../nbs/lib/town/05_roads.ipynb #56744e7c
+@functools.lru_cache(1)
+def _plan_view(road: Element) -> tuple[list[Element], list[tuple[float, float, float]]]:
+    """The pieces, and each corner's `s`, its angle, and the metres over which it is spread."""
     pieces = [piece for piece in road.findall("planView/geometry") if number(piece, "length") > 0]
     if not pieces:
         raise ValueError("it has no <geometry>")
+    corners, end = [], number(pieces[-1], "s", "0") + number(pieces[-1], "length")
+    for before, piece in itertools.pairwise(pieces):
+        last = _geometry(before, np.array([number(before, "length")]))[1][0]
+        s, angle = number(piece, "s", "0"), math.remainder(number(piece, "hdg") - last, 2 * math.pi)
+        if abs(angle) > 0.01 and 0 < s < end:
+            corners.append((s, angle, 2 * min(3, s, end - s)))
+    return pieces, corners
+
+
+def reference_line(road: Element, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places at `s` metres along a `road`, and the unit steps to their left."""
+    pieces, corners = _plan_view(road)
     places, headings = np.zeros(len(s), complex), np.zeros(len(s))
     for piece, where, along in _in_force(pieces, "s", s):
         places[where], headings[where] = _geometry(piece, along)
+    for at, angle, spread in corners:
+        headings += angle * (((s - at) / spread + 0.5).clip(0, 1) - (s >= at))
     return places, 1j * np.exp(1j * headings)
 
 

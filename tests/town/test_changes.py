@@ -8,6 +8,8 @@ from saferl.town.drivers import TOWN_DRIVERS, RuleBased
 from saferl.town.envs import make_world
 from saferl.town.lanes import Lane, xy
 from saferl.town.network import Town
+from saferl.town.paths import on_route
+from saferl.town.routes import route_through
 
 CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 2000))
 RING = Town("a ring", [Lane(xy((150 + 3.5 * k) * CIRCLE), 3.5, (k,)) for k in range(3)])
@@ -41,3 +43,20 @@ def test_without_a_shield_a_driver_can_force_its_way_in_and_is_blamed():
     table = evaluate(TOWN_DRIVERS["ram"], make_world(40, RING, vehicles=150, shield=False), 40)
     crashed = table[(table.collisions > 0) & (table.lane_changes > 0)]
     assert len(crashed) and crashed.at_fault.all()
+
+
+@pytest.mark.parametrize("spacing", [1, 40])
+def test_waypoints_along_a_drive_give_that_drive_again(sumo_map, spacing):
+    file = sumo_map("--rand --rand.iterations 20 --seed 2 --default.lanenumber 3")
+    world = make_world(30, file, vehicles=0, route=600)
+    world.reset(np.arange(30), np.arange(30))
+    routes, lengths = [], []
+    for episode, legs in zip(world.state.episodes, world.state.routes):
+        along = np.append(np.arange(episode["start"], episode["goal"], spacing), episode["goal"])
+        spots = [on_route((world.town.network, legs, 0), progress) for progress in along]
+        marks = [(x, -y, -np.degrees(np.arctan2(sin, cos))) for x, y, cos, sin, *_ in spots]
+        routes.append(route_through(world.town, marks))
+        lengths.append(np.ptp(along))
+    assert np.allclose([route.length for route in routes], lengths, atol=8)
+    table = evaluate(RuleBased(), make_world(30, file, routes, vehicles=50), 30)
+    assert (table.driving_score == 100).all() and table.lane_changes.sum() > 15

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from saferl.app.cli import main
 from saferl.core.errors import InputError
 from saferl.evaluation.evaluator import evaluate
 from saferl.town.drawing import describe_town
@@ -181,3 +182,33 @@ def test_a_dawdler_is_caught_at_the_tail_unless_the_shield_hurries_it():
         evaluate(slow, make_world(40, town, shield=on, **options), 40) for on in (False, True)
     )
     assert bare.red_lights.any() and not shielded.red_lights.any()
+
+
+def test_the_command_draws_a_map_once_and_names_a_bad_one(tmp_path, capsys):
+    street(tmp_path, signal(1000001))
+    words = ["town", str(tmp_path / "Street.xodr"), "--out", str(tmp_path / "map.png")]
+    assert main(words) == 0 and "1, at 1 stop lines" in capsys.readouterr().out
+    picture = (tmp_path / "map.png").read_bytes()
+    assert main(words) == 1 and "exists already" in capsys.readouterr().err
+    assert picture.startswith(b"\x89PNG") and (tmp_path / "map.png").read_bytes() == picture
+    assert main(["town", str(tmp_path / "map.png"), "--out", str(tmp_path / "other.png")]) == 1
+    assert "as XML" in capsys.readouterr().err and not (tmp_path / "other.png").exists()
+
+
+def test_a_wide_lane_inside_a_bend_of_short_straight_pieces_is_driven(tmp_path):
+    lengths, headings = np.array([60, *[2.5] * 7, 60]), np.linspace(0, -np.pi / 2, 9)
+    starts = np.append(0, (lengths * np.exp(1j * headings)).cumsum())
+    pieces = "".join(
+        f'<geometry s="{s}" x="{at.real}" y="{at.imag}" hdg="{way}" length="{length}"/>'
+        for s, at, way, length in zip(lengths.cumsum() - lengths, starts, headings, lengths)
+    )
+    wide = 'a="6.5"'
+    (file := tmp_path / "Facets.xodr").write_text(
+        f"""<OpenDRIVE><road id="1" length="{lengths.sum()}"><planView>{pieces}</planView><lanes>
+        <laneSection><left>{lane(1, wide)}</left><right>{lane(-1, wide)}</right></laneSection>
+        </lanes></road></OpenDRIVE>"""
+    )
+    town = load_town(file)
+    assert not town.left_out and town.network.lanes["connector"].tolist() == [0, 0, 1, 1]
+    assert abs(town.network.points["bend"]).max() < 1.3 / (2.5 / (np.pi / 16) - 3.25)
+    assert (drive(town, "ram", vehicles=5).driving_score == 100).all()
