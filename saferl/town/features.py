@@ -25,6 +25,7 @@ from .lanes import HEADROOM
 from .legs import across
 from .network import RED, YELLOW, Network
 from .paths import Path, allowed_speed, bearing, on_route
+from .referee import TAIL
 from .rules import TOWN_SIGHT, Towns
 
 # %% ../../nbs/lib/town/18_features.ipynb #9f9a1256
@@ -69,6 +70,8 @@ def _see_ahead(
     line = route[leg].start - route[leg].entry + link.line - episode.progress - LENGTH / 2
     row[_LIMIT + 1] = link.stop and line < TOWN_SIGHT
     light = queues[route[leg].lane].light if line < TOWN_SIGHT else 0
+    if episode.progress - episode.line < TAIL[1]:  # that light still counts
+        line, light = episode.line - episode.progress - LENGTH / 2, queues[episode.signal].light
     row[_LINE], row[_LINE + 1], row[_LINE + 2] = (
         min(line, TOWN_SIGHT),
         light == YELLOW,

@@ -111,6 +111,7 @@ def new_towns(town: Town, rules: TownRules, n: int, legs: int) -> Towns:
     episodes, routes = np.zeros(n, TOWN_EPISODE), np.zeros((n, legs), LEG)
     episodes["over"], routes["start"][:, 1:] = 1, np.inf
     episodes["left"] = episodes["right"] = -1  # no window is open
+    episodes["line"] = -np.inf
     cars, queues = (
         np.zeros((n, rules.vehicles + 1), TOWN_CAR),
         np.zeros((n, len(town.lanes)), QUEUE),

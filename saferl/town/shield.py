@@ -66,7 +66,9 @@ def town_shield(path: Path, motion: Motion, room: float, wanted: Pair) -> tuple[
         if attempt != 1 or coasting < most:
             for quarter in range(5):
                 slip = wanted[1] + (backup - wanted[1]) * quarter / 4
-                if _passes(path, motion, (acceleration, slip), limits, 8 * (quarter < 4)):
+                if _passes(
+                    path, motion, (acceleration, slip), limits, 8 * (quarter < 4 or speed > 3)
+                ):
                     return acceleration, slip, False
     return -BRAKE, backup, True
 

@@ -11,6 +11,7 @@ from saferl.evaluation.evaluator import evaluate
 from saferl.town.drawing import describe_town
 from saferl.town.drivers import TOWN_DRIVERS, RuleBased
 from saferl.town.envs import make_world
+from saferl.town.features import TOWN_FEATURES
 from saferl.town.lanes import Lane, xy
 from saferl.town.network import Town
 from saferl.town.opendrive import load_town
@@ -212,3 +213,17 @@ def test_a_wide_lane_inside_a_bend_of_short_straight_pieces_is_driven(tmp_path):
     assert not town.left_out and town.network.lanes["connector"].tolist() == [0, 0, 1, 1]
     assert abs(town.network.points["bend"]).max() < 1.3 / (2.5 / (np.pi / 16) - 3.25)
     assert (drive(town, "ram", vehicles=5).driving_score == 100).all()
+
+
+def test_a_driver_sees_a_light_for_as_long_as_it_can_be_fined_for_it():
+    town = Town("t", [Lane(np.array([[0.0, 0], [300, 0]]), 3.5, (), signals=((0.1, "a"),))])
+    world = make_world(30, town, [[(10, 0), (50, 0)]], vehicles=0, shield=False)
+    world.reset(np.arange(30), np.arange(30))
+    red, fined = TOWN_FEATURES.index("red"), np.zeros(30)
+    for _ in range(100):
+        seen = world.observe()
+        world.step(np.tile([0.1, 0.0], (30, 1)))
+        now = world.state.episodes["red_lights"]
+        assert seen[now > fined, red].all()
+        fined = now.copy()
+    assert 5 < fined.sum() < 25
