@@ -27,7 +27,7 @@ In the demonstrator's own car and traffic, RL gains #gained("shown, Town01", "re
 #finding("shift-sumo")[In SUMO it adds #claimed("shift-sumo", digits: 0).]
 
 *We see no advantage in freezing.* The residual's score less that of fine-tuning the whole clone is #lead("fine-tuning", "difference") (#lead("fine-tuning", "low") to #lead("fine-tuning", "high")).
-Nor is a network needed. Retuning the demonstrator's seven settings on the same reward gains #gained("slowest", "retuned rules") points, at a much lower speed, and a tracker that knows the lag gains #gained("slowest", "tracker knows the lag") with no training.
+Nor is a network needed. Retuning the demonstrator's settings on the same reward gains #gained("slowest", "retuned rules") points, at a much lower speed, and a tracker that knows the lag gains #gained("slowest", "tracker knows the lag") with no training.
 In an informal trial, a speed cap and a brake at standstill gave the frozen clone most of RL's gain, so we do not claim that RL learns much more than to slow down. We chose the lags to make the clone fail, so the order of the methods is the finding, and the size of the gain is not.
 
 #results("shift_results", (
