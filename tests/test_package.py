@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from saferl.analysis.claims import read_ledger
 from saferl.runner.status import run_status
 from saferl.runner.studies import STUDIES
 from saferl.runner.sweep import plan
@@ -38,7 +39,7 @@ def test_the_environment_is_registered_in_either_import_order(order):
     assert python(f"import {order}; print('saferl/Pursuit-v0' in gymnasium.registry)") == "True\n"
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", read_ledger(ROOT / "papers/claims.toml").studies)
 def test_stored_studies_are_whole_and_are_the_declared_ones(study):
     planned = plan(STUDIES[study], ROOT / "runs")
     assert not planned.remaining

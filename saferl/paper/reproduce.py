@@ -24,7 +24,7 @@ from ..runs.experiments import require_experiment
 def schedule(is_quick: bool = False, data: str = "", optional: bool = False) -> list[Study]:
     """The paper's studies, in an order in which they can be run. `reproduce` has the arguments."""
     ledger, studies = read_ledger(load_settings().root / "papers/claims.toml"), []
-    found = {name: find_study(name) for name in ledger.studies}
+    found = {name: find_study(name) for name in (*ledger.studies, *ledger.optional)}
     order = {name: studies_read(study) for name, study in found.items()}
     marks = {mark for study in found.values() if (mark := study.parameters.get("data"))}
     folders = {} if is_quick else find_data(data, marks)

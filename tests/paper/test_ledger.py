@@ -64,7 +64,7 @@ def test_fresh_runs_differ_from_their_study_only_in_seed_and_in_what_they_keep(n
 
 def test_the_stored_studies_stay_within_their_hours_and_bytes():
     minutes = pd.read_csv(ROOT / "papers/figures/compute.csv", index_col="study")["CPU minutes"]
-    assert set(minutes.index) == set(STUDIES) and minutes.sum() < 20 * 60
+    assert set(minutes.index) == set(STUDIES) - {"town-reference"} and minutes.sum() < 20 * 60
     assert minutes.filter(regex="waypoints|shift").sum() < 2 * 60
     files = [f for f in RUNS.glob("*/*/*/seed-*/*") if f.suffix in (".csv", ".json", ".pt")]
     assert sum(file.stat().st_size for file in files) < 45e6

@@ -135,7 +135,8 @@ def test_a_folder_without_studies_and_a_wrong_ledger_are_refused(checkout):
 
 
 def test_the_ledger_covers_every_study_and_each_has_a_valid_quick_profile(tmp_path):
-    assert set(read_ledger(ROOT / "papers/claims.toml").studies) == set(STUDIES)
+    ledger = read_ledger(ROOT / "papers/claims.toml")
+    assert sorted(ledger.studies + ledger.optional) == sorted(STUDIES)
     for study in STUDIES.values():
         runs = plan(quick(study), tmp_path).runs
         scenarios = EXPERIMENTS[study.experiment].quick_scenarios or len(study.scenarios)
