@@ -24,4 +24,4 @@ A step earns $(p + p^2)\/2$, less terms for comfort, offset and idling, and a cr
   #cell("town_scripts", "driving_score", digits: 0, scenario: "dense", method: "ram-shield") in dense traffic.]
 Against the tuned rules, TD3 gains #claimed("town-no-faster") km/h#finding("town-rougher")[ and has #claimed("town-rougher") m/s³ more jerk].
 #finding("town-needs-shield")[Without the shield the learners crash or stand still. That too is a finding about this budget: in an informal trial with longer training, most of TD3’s seeds drove well.]
-#finding("town-sumo")[In SUMO @sumo, whose drivers do not give way by our rules, shielded TD3 scores #claimed("town-sumo"), with #cell("town_sumo", "at fault there", digits: 0, method: "TD3 + shield") collision of its own making in #cell("town_sumo", "episodes", digits: 0, method: "TD3 + shield") episodes.]
+#finding("town-sumo")[In SUMO @sumo, whose drivers do not give way by our rules, shielded TD3 scores #claimed("town-sumo"), with #cell("town_sumo", "at fault there", digits: 0, method: "TD3 + shield") collisions of its own making in #cell("town_sumo", "episodes", digits: 0, method: "TD3 + shield") episodes.]

@@ -22,7 +22,7 @@ One course was driven only once, so its map comes from the platoon's other cars.
 #let lead(b, column) = cell("shift_tests", column, scenario: "slowest", b: b)
 *In town,* we clone the rule-based driver among 20 cars, with DAgger. It then meets 100 cars, in a car whose brake and steering lag by up to 0.8 s, with no shield. Each method has 5 seeds of 600,000 steps. The reward is the driving score to first order: the points of the metres
 driven in lane, less 30 for a red light and 40 for a crash.
-In the demonstrator's own car and traffic, RL gains #gained("shown, Town01", "residual RL") points in Town01. It gains #gained("shown, Town02", "residual RL") in Town02, where the clone runs red lights, and both intervals include zero.
+In the demonstrator's own car and traffic, RL gains #gained("shown, Town01", "residual RL") points in Town01. It gains #gained("shown, Town02", "residual RL") in Town02, where the clone runs red lights, and both intervals include zero. In dense traffic it gains #gained("dense", "residual RL"), with a wide interval.
 #finding("shift-gain", "dagger-cannot")[*In the slowest car it adds #claimed("shift-gain", digits: 0) points, which more imitation does not* (@shift): DAgger's teacher fails in that car too.]
 #finding("shift-sumo")[In SUMO it adds #claimed("shift-sumo", digits: 0).]
 
