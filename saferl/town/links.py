@@ -182,6 +182,10 @@ def lay_out(town: str, pieces: Sequence[Lane]) -> Layout:
     lanes, connectors, lines, portals = [], list[Lane](), [nodes[link] for link in links], []
     for link, own in zip(links, ways):
         passed = link[::-1] + [node for way in own for node in way[1:-1]]
+        stub = link[-1:]  # what is left of the lane beyond a dead end may have its light
+        while len(own[0]) == 1 and onward[stub[-1]] and len(stub) < 60:
+            stub.append(onward[stub[-1]][0])
+        passed += stub
         lanes.append(_link(nodes, passed, range(len(lines), len(lines) + len(own))))
         for way in own:
             portals += [len(lines)] * (len(way) == 1)

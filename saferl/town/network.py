@@ -17,7 +17,6 @@ __all__ = [
 
 # %% ../../nbs/lib/town/02_network.ipynb #58aaffca
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -188,6 +187,13 @@ def _lane_table(layout: Layout, samples: list[np.ndarray]) -> np.ndarray:
     return table
 
 
+def _waiting_places(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each place's link, and how far along it the car's centre is. They are in order."""
+    lane = np.repeat(np.arange(len(table)), table["capacity"])
+    from_line = table["capacity"].cumsum()[lane] - 1 - np.arange(len(lane))
+    return lane, table["line"][lane] - LENGTH / 2 - 0.5 - PLACE * from_line
+
+
 # %% ../../nbs/lib/town/02_network.ipynb #e92d2118
 class Town:
     """A road network that cars can drive in.
@@ -215,20 +221,8 @@ class Town:
             for _, other, last in layout.conflicts
         ]
         self.network = Network(table, points, np.array(conflicts, _CONFLICT), windows)
-
-    @cached_property
-    def waiting_places(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each place's link, and how far along it the car's centre is. They are in order."""
-        table = self.network.lanes
-        lane = np.repeat(np.arange(len(table)), table["capacity"])
-        from_line = table["capacity"].cumsum()[lane] - 1 - np.arange(len(lane))
-        return lane, table["line"][lane] - LENGTH / 2 - 0.5 - PLACE * from_line
-
-    @cached_property
-    def in_sight(self) -> np.ndarray:
-        """The numbers of the points that are on no portal."""
-        table = self.network.lanes
-        return np.flatnonzero(np.repeat(table["portal"] == 0, table["count"]))
+        self.waiting_places = _waiting_places(table)
+        self.in_sight = np.flatnonzero(np.repeat(table["portal"] == 0, table["count"]))  # points
 
     def centre_line(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         """A lane's points as complex numbers, and at each the step to its left edge."""

@@ -24,6 +24,8 @@ ROOT = Path(__file__).parents[2]
 def test_a_study_states_every_parameter_and_its_stored_runs_have_them(study):
     declared = set(find_notebook(study.experiment).config.model_fields) - {"out", "resume_from"}
     assert all(declared == set(given) for given in study.runs().values())
+    if study.name in read_ledger(ROOT / "papers/claims.toml").optional:
+        return  # it is not stored
     stock = take_stock(study, ROOT / "runs")
     assert (len(stock.runs), stock.unlike, stock.damaged) == (len(study.runs()), [], [])
 
