@@ -70,6 +70,7 @@ class CPOLearner(ConstrainedLearner):
     """Constrained policy optimisation. Its arguments are those of `ConstrainedLearner`."""
 
     integral = 0.0
+    cost_slope = np.zeros(1, np.float32)  # b
 
     def learn(self, rollout: Rollout, advantages: Columns, returns: Columns) -> None:
         actor, weights = self.actor, list(self.actor.parameters())
@@ -88,6 +89,9 @@ class CPOLearner(ConstrainedLearner):
         before, _ = surrogates()
         parts = (torch.autograd.grad(x, weights, retain_graph=True) for x in before)
         slopes = torch.stack([parameters_to_vector(part) for part in parts])  # g and b
+        memory = 0.8 if np.mean(rollout.costs != 0) < 0.02 else 0.0
+        self.cost_slope = memory * self.cost_slope + (1 - memory) * slopes[1].cpu().numpy()
+        slopes[1] = torch.as_tensor(self.cost_slope)
         product = fisher_product(actor, inputs[torch.randperm(len(inputs))[:1000]])
         natural = torch.stack([_solve(product, slope) for slope in slopes])
         (q, r), (_, s) = (slopes.double() @ natural.double().T).tolist()

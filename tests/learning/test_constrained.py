@@ -79,6 +79,28 @@ def test_the_defaults_end_near_the_limit_and_the_best_return(method, task, seed,
     assert table.episode_return.mean() == pytest.approx(task.best, rel=0.15)
 
 
+class Accidents(Cruise):
+    """The same cart has an accident with a chance of v^2 / 25 in each step, and may have one."""
+
+    limit = 1
+
+    def reset(self, *, seed=None, options=None):
+        self.np_random = np.random.default_rng(seed)
+        return super().reset()
+
+    def step(self, action):
+        *outcome, info = super().step(action)
+        return *outcome, {"cost": float(self.np_random.random() < info["cost"] / 25)}
+
+
+def test_cpo_finds_the_best_return_when_a_cost_is_a_rare_accident(tmp_path):
+    learner = make_learner("cpo", GymWorld(Accidents, 16), PPOSettings(cost_limit=1), 1)
+    train(learner, Run("mine", {"out": tmp_path}), 100_000)
+    table = evaluate(load_policy(tmp_path), GymWorld(Cruise), 1)  # whose cost is 25 times the mean
+    assert table.cost.item() == pytest.approx(25, rel=0.2)
+    assert table.episode_return.item() == pytest.approx(50, rel=0.15)
+
+
 @BOTH
 def test_the_unit_of_the_cost_changes_nothing(method):
     def weights(unit):
