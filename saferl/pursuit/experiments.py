@@ -30,6 +30,8 @@ _HOLD = By(
 )
 _UNICYCLE_GAMMA = By("method", 1.0, {"filter": 0.3, "barriernet": 0.3})
 _DIFFDRIVE_GAMMA = By("method", 1.0, {"barriernet": 0.1})
+_GENTLER = By("robot", 3e-3, {"diffdrive": 1e-3})
+_RATE = By("method", 3e-3, {"ppo": 1e-2, "filter": _GENTLER, "barriernet": _GENTLER})
 
 
 # %% ../../nbs/lib/pursuit/12_experiments.ipynb #b6c73a90
@@ -81,7 +83,7 @@ class PursuerConfig(Config):
     margin: NonNegative = param(0.0, "metres added to every hazard")
     free_escape: bool = param(True, "whether a stall recovery ignores the steering constraints")
 
-    learning_rate: Positive = param(By("method", 3e-3, {"ppo": 1e-2}), "falls linearly to zero")
+    learning_rate: Positive = param(_RATE, "falls linearly to zero")
     normalise: bool = param(
         True, "whether observations and rewards are scaled by running statistics"
     )
