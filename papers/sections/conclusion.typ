@@ -13,11 +13,11 @@ Finer orders do not repeat. On the chase, AMS-DRL and PSRO had medians of #perce
 
 = Limits and missed aims
 
-Every study here is simulated, from states and not pixels, and with no tyre slip. The guarantees are the model's, and no robot or CARLA server took part. Budgets are equal and small, so a slower learner might catch up, as PPO with a penalty did, and
+Every study here is simulated, from states and not pixels, and with no tyre slip. The guarantees are the model's, and no robot or CARLA server took part. Budgets are equal and limited, so a slower learner might catch up, as PPO with a penalty did, and
 longer self-play might come closer to an equilibrium. Searches for settings had few trials and seeds, and the arena's settings come from pilots of simultaneous self-play alone. The arena's figures are lower bounds, from an attack that was calibrated on one run of another game.
 Five of the six recordings are of one course, and the form of their base comes from pilots that read five of them. @departures lists where our methods depart from the originals.
 
-We missed these aims. The realistic robot was to capture in 75% of episodes, and to make 90% of the ideal one's captures. In BARN the navigator was to arrive in 97% of episodes, and to lead every script by more than its interval. Simultaneous self-play was to reach a median of 10% on the chase, and a mean of 0.15 in the arena.
+We missed these aims. The realistic robot was to make 90% of the ideal one's captures, and every learner's curve was to end flat. In BARN the navigator was to arrive in 97% of episodes, and to lead every script by more than its interval. Simultaneous self-play was to reach a median of 10% on the chase, and a mean of 0.15 in the arena.
 We had predicted at most 35% for AMS-DRL and PSRO, and widened that bound when PSRO missed it. On the recordings we had hoped that RL would lower ADE by a fifth, and in town that the clone would leave RL under 10 points to gain in its own car.
 
 = Conclusion

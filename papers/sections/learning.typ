@@ -4,8 +4,8 @@
 
 A pursuer must come within 0.5 m of an equally fast evader in 30 s, among 14 discs in 10 × 10 m. It earns the metres that it gains, and 5 for the capture. In the _cluttered_ game it is an ideal unicycle. In the _realistic_ game it is a
 differential drive with inertia, 100 ms of delay and 2 cm of pose error. The QP filter corrects a Gaussian policy's action, CBF-Beta samples only from the safe set, and BarrierNet learns each constraint's gain. The backup check then tests the result of each.
-Plain PPO, PPO with a fixed price on contact, PPO-Lagrangian with a PID multiplier @pid and CPO @cpo have no protection; the last two may have 0.3 contacts in an average episode. All seven share one recovery from stalls, and have #cell("safety_runs", "filter", digits: 0, scenario: "cluttered") seeds of 5 million steps.
-Each tried three learning rates, and three gains or penalties. A script, which aims ahead of the evader, has its four settings tuned for each seed.
+Plain PPO, PPO with a fixed price on contact, PPO-Lagrangian with a PID multiplier @pid and CPO @cpo have no protection; the last two may have 0.3 contacts in an average episode. All seven share one recovery from stalls, and have #cell("safety_runs", "filter", digits: 0, scenario: "cluttered") seeds of #cell("safety_capture", "steps (millions)", digits: 0, scenario: "cluttered", method: "QP filter") million steps.
+Each tried three learning rates and three gains or penalties in short runs, and two rates at full length. A script, which aims ahead of the evader, has its four settings tuned for each seed.
 
 #results("safety_capture", (
   ("scenario", "game", none), ("method", "method", none), ("capture (%)", "capture (%)", 1),
@@ -18,10 +18,10 @@ Each tried three learning rates, and three gains or penalties. A script, which a
 #finding("no-contact", "guard-is-rare", "penalties-touch")[*The barrier methods never touch, and the others do.* The former had #claimed("no-contact", digits: 0) contacts in training and test, and the backup check acted on
   #percent("guard-is-rare", digits: 2)% of their steps. In clutter, a training episode of PPO had #contacts("PPO") contacts, one with the penalty #contacts("PPO + penalty"), and one of PPO-Lagrangian #contacts("PPO-Lagrangian") (@curves).]
 #let within(method) = ("cluttered", "realistic").map(game => cell("safety_contacts", "seeds within the limit", scenario: game, method: method)).join(" and ")
-In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO"). CPO pays dearly for that in captures, and hardly learns the realistic game.
+In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO"). CPO pays for that in captures, above all in the realistic game.
 
 We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). In clutter that rules out #advice("ruled out", "cluttered"), and with the realistic robot #advice("ruled out", "realistic").
-The rule then picks #advice("method", "cluttered") and #advice("method", "realistic"). The second pick rests on a test with too few seeds, for the QP filter captures most often in both games. It alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
+The rule then picks #advice("method", "cluttered") and #advice("method", "realistic"). The QP filter alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
 
 #plot("safety_curves", width: 92%)[Captures and contacts during training, by steps and by CPU time: means over seeds, with 95% bands. The dotted line is the filtered script, and the dashed one the limit.] <curves>
 
@@ -31,7 +31,9 @@ The rule then picks #advice("method", "cluttered") and #advice("method", "realis
 }
 #finding("beats-the-script")[*Learning beats the script.* Behind the same filter, PPO leads it by #lead("cluttered") in clutter, and by #lead("realistic") with the realistic robot. Those intervals cover seeds and episodes.]
 #let flat = rows("safety_plateau").filter(row => row.scenario != "standard").map(row => row.flat)
-*Training is not yet long enough for a final order.* Of these #flat.len() curves, #flat.filter(x => x == "no").len() still gain over a point in their last quarter. The unprotected learners gain most, and with the realistic robot PPO with a penalty already captures more often than the filter, though it touches.
+#let gain(method) = cell("safety_plateau", "gain in the last quarter (points)", scenario: "realistic", method: method)
+*With the realistic robot the order is not final.* Of these #flat.len() curves, #flat.filter(x => x == "no").len() still gain over a point in their last quarter, partly because exploration dies down. In clutter the three barrier methods are flat.
+With the realistic robot the QP filter gains #gain("QP filter") points, BarrierNet #gain("BarrierNet") and PPO-Lagrangian #gain("PPO-Lagrangian"). There PPO with a penalty already captures more often than the filter, though it touches.
 
 #let part(parts, column, ..look) = cell("parts_switched", column, parts: parts, ..look)
 #finding("guard-suffices", "barriers-suffice")[*What each part is worth.* In clutter, the backup check alone allows no contact, and changes the QP filter's captures by #part("backup check", "change (points)") points. Its barrier alone had #part("barrier", "contacts in training", digits: 0) contacts in training, though nothing proves that, and changes them by #part("barrier", "change (points)").]

@@ -8,8 +8,8 @@ For each finding of the abstract and of the repository's README, this is the lea
   ("we say", "but perhaps", "the control, or what we concede"),
   (
     ([No filtered robot touches anything], [they never come close, or the referee is blind], [`ramming`: it counts the steps near a hazard, and the same cases touch or are stopped when a bound is undeclared. `safety`: the game's referee does count PPO's contacts. It is all simulation, and we say so.]),
-    ([Penalties and limits still touch], [they are untuned, or undertrained], [`safety-tuning` searches the price and the rate. Their contacts have levelled off, though their captures have not.]),
-    ([The QP filter captures most often], [the others are undertrained, or the backup check does all the work], [Conceded in part: their curves still rise. The check acts on few steps, and `safety-parts` takes it away.]),
+    ([Penalties and limits still touch], [they are untuned, or undertrained], [`safety-tuning` searches the price and the rate. Their contacts have levelled off, though with the realistic robot their captures have not.]),
+    ([The QP filter captures most often], [the others are undertrained, or the backup check does all the work], [In clutter all three curves are flat. With the realistic robot they still rise, which we concede. The check acts on few steps, and `safety-parts` takes it away.]),
     ([A filtered learner beats a script], [the script is weak], [It is tuned for each seed, and decides four times as often. A better script may exist.]),
     ([PointGoal1 at no cost], [the task is easy, or we know more], [`safety-gym` has a cost without the filter. That we know more is conceded.]),
     ([A navigator learns with no crash], [it crawls, or the scripts are weak], [`barn` scores speed, and the same learner crashes without the filter. The scripts are tuned, but have no map, which is conceded.]),

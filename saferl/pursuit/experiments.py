@@ -30,8 +30,8 @@ _HOLD = By(
 )
 _UNICYCLE_GAMMA = By("method", 1.0, {"filter": 0.3, "barriernet": 0.3})
 _DIFFDRIVE_GAMMA = By("method", 1.0, {"barriernet": 0.1})
-_GENTLER = By("robot", 3e-3, {"diffdrive": 1e-3})
-_RATE = By("method", 3e-3, {"ppo": 1e-2, "filter": _GENTLER, "barriernet": _GENTLER})
+_FILTER_RATE = By("robot", 3e-3, {"diffdrive": 1e-3})
+_RATE = By("method", 3e-3, {"ppo": 1e-2, "filter": _FILTER_RATE, "barriernet": 1e-3})
 
 
 # %% ../../nbs/lib/pursuit/12_experiments.ipynb #b6c73a90
