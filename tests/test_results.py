@@ -49,10 +49,13 @@ def test_no_mark_begins_a_line_of_prose():
     assert not re.findall(r"(?m)^<!--=[\w-]+-->.+", README)
 
 
-def test_the_filter_still_leads_and_most_curves_still_rise():
-    assert table("safety_advice", "scenario")["ruled out"].tolist()[1:] == ["CBF-Beta"] * 2
-    flat = table("safety_plateau", "scenario").flat.drop("standard")
-    assert (flat == "no").mean() > 0.5
+def test_the_filter_leads_or_ties_and_the_realistic_curves_still_rise():
+    advice = table("safety_advice", "scenario")
+    assert advice["ruled out"]["realistic"] == "CBF-Beta, BarrierNet"
+    assert advice["shown to tie"]["cluttered"].count(" and ") == 3
+    flat = table("safety_plateau", "scenario", "method").flat
+    assert (flat["realistic"] == "no").all()
+    assert (flat["cluttered"][["QP filter", "CBF-Beta", "BarrierNet"]] == "yes").all()
 
 
 def test_the_manual_leaves_results_to_the_readme_and_the_paper():
