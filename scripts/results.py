@@ -63,7 +63,7 @@ def results() -> dict[str, object]:
         "rammed-steps": f"{audit.loc['all', 'steps (millions)']:.0f}",
         "rammed-contacts": audit.contacts["all"] or "none",
         "discs": pursuit.discs.unique().item(),
-        "steps": f"{pursuit.timesteps.max() / 1e6:g}",
+        "steps": f"{pursuit.timesteps.median() / 1e6:g}",
         "limit": pursuit.cost_limit.unique().item(),
         "seeds": pursuit.seed.nunique(),
         "safety-table": safety_table(),
