@@ -80,7 +80,7 @@ def test_a_changed_row_fails(checkout, capsys):
 
 
 def test_rows_that_were_changed_and_sealed_again_fail_the_replay_and_the_figures(checkout):
-    change_rows(checkout / RUN, reseal=True, success=1)
+    change_rows(checkout / RUN, reseal=True, success=0)
     problems = " ".join(verify().problems)
     assert "success replays as" in problems and "safety is stale" in problems
 
