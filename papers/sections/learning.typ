@@ -21,7 +21,7 @@ Each tried three learning rates and three gains or penalties in short runs, and 
 In the two games, PPO-Lagrangian ends within its limit on #within("PPO-Lagrangian") seeds, and CPO on #within("CPO"). CPO pays for that in captures, above all in the realistic game.
 
 We rule out a barrier method if a corrected test finds it worse than another, and of the rest recommend the quickest to train (@capture). In clutter that rules out #advice("ruled out", "cluttered"), and with the realistic robot #advice("ruled out", "realistic").
-The rule then picks the #advice("method", "cluttered") for the one, and the #advice("method", "realistic") for the other. In clutter the differences are small: a test of equivalence puts all three within 5 points. The QP filter alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
+For these two games the rule then picks the #("cluttered", "realistic").map(game => advice("method", game)).dedup().join(" and the "). In clutter the differences are small: a test of equivalence puts all three within 5 points. The QP filter alone can correct every physics step while its policy decides on every fourth. When all three decided at every step, on the one tuning seed, they scored about alike.
 
 #plot("safety_curves", width: 92%)[Captures and contacts during training, by steps and by CPU time: means over seeds, with 95% bands. The dotted line is the filtered script, and the dashed one the limit.] <curves>
 
